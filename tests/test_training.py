@@ -7,7 +7,7 @@ from torch import nn
 from phonoscope.errors import PhonoscopeError
 from phonoscope.training import Schedule, train
 
-SCHEDULE = Schedule(steps=20, learning_rate=0.05, warmup_steps=2, save_every=4)
+SCHEDULE = Schedule(steps=20, learning_rate=0.01, warmup_steps=2, save_every=4)
 
 
 def draw(generator):
@@ -16,7 +16,9 @@ def draw(generator):
 
 def fit(schedule=SCHEDULE, dropout=0.2, **options):
     torch.manual_seed(0)
-    model = nn.Sequential(nn.Linear(3, 8), nn.Dropout(dropout), nn.Linear(8, 1))
+    model = nn.Sequential(
+        nn.Linear(3, 64), nn.Dropout(dropout), nn.Linear(64, 64), nn.Linear(64, 1)
+    )
 
     def losses(batch):
         return {"error": (model(batch)[:, 0] - batch.sum(1)).square().mean()}
@@ -32,18 +34,21 @@ def stop_at(step):
     return progress
 
 
+@pytest.mark.parametrize("muon", [False, True])
 @pytest.mark.parametrize("precision", ["no", "bf16", "fp16"])
-def test_learns_a_planted_sum(precision):
-    schedule = dataclasses.replace(SCHEDULE, steps=120, precision=precision)
+def test_learns_a_planted_sum(precision, muon):
+    schedule = dataclasses.replace(SCHEDULE, steps=120, precision=precision, muon=muon)
     model, _ = fit(schedule, dropout=0.0)
     assert model(torch.tensor([1.0, 2.0, -0.5])).item() == pytest.approx(2.5, abs=0.05)
 
 
-def test_resuming_is_exact_and_loses_only_unsaved_steps(tmp_path):
-    whole, _ = fit()
+@pytest.mark.parametrize("muon", [False, True])
+def test_resuming_is_exact_and_loses_only_unsaved_steps(tmp_path, muon):
+    schedule = dataclasses.replace(SCHEDULE, muon=muon)
+    whole, _ = fit(schedule)
     with pytest.raises(KeyboardInterrupt):
-        fit(state_file=tmp_path / "state", progress=stop_at(10))
-    resumed, report = fit(state_file=tmp_path / "state")
+        fit(schedule, state_file=tmp_path / "state", progress=stop_at(10))
+    resumed, report = fit(schedule, state_file=tmp_path / "state")
     assert (report.resumed_from, report.steps) == (8, 20)
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
 

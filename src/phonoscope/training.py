@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,6 +25,7 @@ from torch import Tensor, nn
 
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import atomic_file
+from phonoscope.muon import Muon
 
 Batch = TypeVar("Batch")
 Losses = Mapping[str, Tensor]
@@ -36,7 +38,7 @@ MOST_FAILED_STEPS_IN_A_ROW = 50
 
 @dataclass(frozen=True)
 class Schedule:
-    """AdamW with a linear warm-up and a cosine decay to a twentieth of the peak rate."""
+    """AdamW or Muon, with a linear warm-up and a cosine decay to a twentieth of the peak rate."""
 
     steps: int
     learning_rate: float = 1e-3
@@ -44,6 +46,7 @@ class Schedule:
     weight_decay: float = 0.01
     betas: tuple[float, float] = (0.9, 0.98)
     max_gradient_norm: float = 1.0
+    muon: bool = False
     save_every: int = 500
     validate_every: int = 500
     seed: int = 0
@@ -205,8 +208,9 @@ class _Updater:
                 precision = "bf16" if torch.cuda.is_bf16_supported(False) else "fp16"
         self.dtype = PRECISIONS[precision]
         self.scaler = torch.amp.GradScaler(accelerator.device.type, enabled=precision == "fp16")
+        build: Any = partial(Muon, dtype=self.dtype) if schedule.muon else torch.optim.AdamW
         self.optimizers = [
-            torch.optim.AdamW(
+            build(
                 part,
                 lr=schedule.learning_rate,
                 betas=schedule.betas,
@@ -306,7 +310,8 @@ def _load_state(
     if record["format_version"] != STATE_FORMAT_VERSION:
         raise PhonoscopeError(f"{path} was saved by another version of Phonoscope.")
     wanted = json.loads(json.dumps(settings))
-    if changed := [name for name in wanted if wanted[name] != record["settings"].get(name)]:
+    saved = asdict(Schedule(1)) | record["settings"]
+    if changed := [name for name in wanted if wanted[name] != saved.get(name)]:
         what = ", ".join(changed).replace("identity", "data or options")
         raise PhonoscopeError(
             f"{path} belongs to a run with other settings ({what}). "
