@@ -53,7 +53,7 @@ class Listener:
     ) -> Iterator[Evidence | PhonoscopeError]:
         """Evidence for each recording, in order. Errors, given or found, take their input's place.
 
-        `progress` is told each window's seconds, from another thread.
+        `progress` is told each finished window's seconds, perhaps from another thread.
         """
         size = (batch_size or GPU_BATCH_SIZE) if self.runner.batches else 1
         queue = WindowQueue(self.runner, size)
@@ -72,7 +72,7 @@ class Listener:
             except PhonoscopeError as error:
                 return error
             for future, kept in running:
-                stitcher.add(future.result(), kept)
+                _stitch(stitcher, future, kept, progress)
             return stitcher.evidence(recording.name, recording.duration)
 
         try:
@@ -95,9 +95,14 @@ class Listener:
         running: deque[tuple[Future[Outputs], slice]] = deque()
         for window in windows(recording.blocks(), frames=self.frames, margin=self.margin):
             if len(running) >= queue.capacity:
-                oldest, kept = running.popleft()
-                stitcher.add(oldest.result(), kept)
+                _stitch(stitcher, *running.popleft(), progress)
             running.append((queue.submit(window.samples), window.kept))
-            if progress:
-                progress((window.kept.stop - window.kept.start) * FRAME_SECONDS)
         return stitcher, running
+
+
+def _stitch(
+    stitcher: Stitcher, future: Future[Outputs], kept: slice, progress: Progress | None
+) -> None:
+    stitcher.add(future.result(), kept)
+    if progress:
+        progress((kept.stop - kept.start) * FRAME_SECONDS)
