@@ -1,11 +1,13 @@
 """Opening the model that a user named, with plain messages for what can go wrong."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from transformers import AutoConfig, pipeline
+from transformers import AutoConfig, AutoModel, pipeline
 from transformers.utils.logging import set_tqdm_hook
 
 from phonoscope.checkpoint import bundled
@@ -16,15 +18,27 @@ _KINDS = {"phone-recognition": "spam", "text-to-speech": "tts"}
 
 def load_pipeline(task: str, model: str | None = None, *, device: str | None = None) -> Any:
     """The stock `pipeline`, for a folder or Hub id of the right kind, or the bundled model."""
-    default = bundled(_KINDS[task])
     if device is not None:
         _check_device(device)
+    with _opening(task, model) as name:
+        return pipeline(task, model=name, device=device)  # type: ignore[call-overload]
+
+
+def load_model(task: str, model: str | None = None) -> Any:
+    """The model alone, on the CPU, for training."""
+    with _opening(task, model) as name:
+        return AutoModel.from_pretrained(name, trust_remote_code=False)
+
+
+@contextmanager
+def _opening(task: str, model: str | None) -> Iterator[str]:
+    default = bundled(_KINDS[task])
     # Loading weights takes an instant. Downloads keep their bars, which are the Hub client's.
     hook = set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
     try:
         if model is not None:
             _check_kind(model, task, AutoConfig.from_pretrained(default).model_type)
-        return pipeline(task, model=model or default, device=device)  # type: ignore[call-overload]
+        yield model or default
     except PhonoscopeError:
         raise
     except (OSError, ValueError, SafetensorError) as error:

@@ -10,9 +10,8 @@ import numpy as np
 import torch
 
 from phonoscope.annotation import to_chunks
-from phonoscope.checkpoint import bundled
 from phonoscope.errors import PhonoscopeError
-from phonoscope.loading import load_pipeline
+from phonoscope.loading import load_model
 from phonoscope.spam.configuration_spam import DEFAULT_LAYER
 from phonoscope.spam.decoders import decoder_for
 from phonoscope.spam.evaluation import scores
@@ -127,8 +126,8 @@ def _earlier_model(
     if start_from is None:
         return None
     if not isinstance(start_from, Model):
-        name = bundled("spam") if start_from == "default" else str(start_from)
-        start_from = load_pipeline("phone-recognition", name).model
+        name = None if start_from == "default" else str(start_from)
+        start_from = load_model("phone-recognition", name)
     if "paper" in (method, start_from.config.method):
         raise PhonoscopeError("Only the learned method adapts. Fit the paper's method afresh.")
     if backbone not in (None, start_from.config.backbone) or layer not in (
