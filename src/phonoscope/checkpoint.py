@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, ClassVar
 
+from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from phonoscope.errors import PhonoscopeError
@@ -79,3 +80,24 @@ class CheckpointModel(PreTrainedModel):
     @classmethod
     def register_for_auto_class(cls, auto_class: Any = None) -> None:
         """Do nothing: transformers would copy our source into the next saved folder."""
+
+
+class CompleteModel(CheckpointModel):
+    """A model that is of no use with a weight missing, so such a checkpoint is refused."""
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        name = pretrained_model_name_or_path
+        wants_report = kwargs.pop("output_loading_info", False)
+        loaded: Any = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
+        model, report = loaded
+        if missing := sorted(report["missing_keys"]):
+            raise PhonoscopeError(f"{name} lacks {len(missing)} weights, such as {missing[0]}.")
+        model._finish_loading(kwargs)
+        return loaded if wants_report else model
+
+    def _finish_loading(self, options: dict[str, Any]) -> None:
+        """Add what the checkpoint does not hold. `options` are those of `from_pretrained`."""
+
+    def _init_weights(self, module: nn.Module) -> None:
+        """Each layer keeps the weights that it drew for itself."""

@@ -13,8 +13,7 @@ from phonoscope.backbone import Backbone, build_backbone, load_backbone
 from phonoscope.backbone.clock import frame_count, frame_mask, pad_to_frames
 from phonoscope.backbone.encoders import WhisperBackbone
 from phonoscope.backbone.spectrogram import Spectrogram
-from phonoscope.checkpoint import CheckpointModel
-from phonoscope.errors import PhonoscopeError
+from phonoscope.checkpoint import CompleteModel
 from phonoscope.spam.adapters import Adapters
 from phonoscope.spam.configuration_spam import SpamConfig
 from phonoscope.spam.learned_heads import LearnedHeads
@@ -42,7 +41,7 @@ class SpamOutput(ModelOutput):
     filter_bank: Tensor | None = None
 
 
-class SpamForPhoneSegmentation(CheckpointModel):
+class SpamForPhoneSegmentation(CompleteModel):
     """Evidence for phones and their boundaries. `pipeline("phone-recognition")` decodes it.
 
     A checkpoint holds the heads and names its backbone, unless it was saved self-contained.
@@ -114,24 +113,20 @@ class SpamForPhoneSegmentation(CheckpointModel):
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
-        name = pretrained_model_name_or_path
         # Half precision is how weights are stored, never how a CPU should compute.
         if kwargs.get("dtype", "auto") in ("auto", None):
             kwargs["dtype"] = "float32"
-        hub_options = {key: kwargs[key] for key in HUB_OPTIONS if key in kwargs}
-        wants_report = kwargs.pop("output_loading_info", False)
-        loaded: Any = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
-        model, report = loaded
-        if missing := sorted(report["missing_keys"]):
-            raise PhonoscopeError(f"{name} lacks {len(missing)} weights, such as {missing[0]}.")
-        config = model.config
+        return super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+
+    def _finish_loading(self, options: dict[str, Any]) -> None:
+        config = self.config
         if not config.encoder_settings:
+            hub_options = {key: options[key] for key in HUB_OPTIONS if key in options}
             backbone = load_backbone(
                 config.backbone, config.layer, config.backbone_revision, **hub_options
             )
-            model.backbone = backbone.to(model.device, model.dtype)
-        model.backbone.requires_grad_(False)
-        return loaded if wants_report else model
+            self.backbone = backbone.to(self.device, self.dtype)
+        self.backbone.requires_grad_(False)
 
     def save_pretrained(  # type: ignore[override]
         self, save_directory: str | Path, *, self_contained: bool = False, **kwargs: Any
@@ -152,6 +147,3 @@ class SpamForPhoneSegmentation(CheckpointModel):
         """Make the backbone part of the checkpoint, as it must be once its weights change."""
         settings = self.backbone.encoder.config.to_dict()
         self.config.encoder_settings = {k: v for k, v in settings.items() if k != "_name_or_path"}
-
-    def _init_weights(self, module: nn.Module) -> None:
-        """Keep torch's own initialisation. Loading refuses a checkpoint that lacks any weight."""
