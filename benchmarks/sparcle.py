@@ -208,7 +208,8 @@ def main() -> None:
         "baseline": arguments.baseline,
     }
     pairs = {name: ContrastivePair.load(path).to(device) for name, path in folders.items() if path}
-    scores = {name: spelling_scores(pair.encoder, words) for name, pair in pairs.items()}
+    encoders = {name: SparcleModel.from_pretrained(folders[name]).to(device) for name in pairs}
+    scores = {name: spelling_scores(encoder, words) for name, encoder in encoders.items()}
     if not arguments.text_only:
         config = pairs["SPARCLE"].encoder.config
         options = TargetOptions(
@@ -227,7 +228,7 @@ def main() -> None:
         values = [column[row] for column in scores.values()]
         print(f"{row:50}", *(f"{v:9.1%}" if max(values) <= 1 else f"{v:9.0f}" for v in values))
     if arguments.plot:
-        plot_space(pairs["SPARCLE"].encoder, words["spoken"], arguments.plot)
+        plot_space(encoders["SPARCLE"], words["spoken"], arguments.plot)
 
 
 if __name__ == "__main__":

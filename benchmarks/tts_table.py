@@ -4,6 +4,7 @@
 
 Every row has the bundled units and vocoder, which never learn from text, and the same steps,
 batches and seed. Only the text-to-unit model is trained, from nothing but its text encoder.
+It takes about an hour of one CPU core. `--rows` picks some by number, to share out the work.
 """
 
 import argparse
@@ -56,17 +57,16 @@ ROWS = [
 ]
 
 
-def train_row(row: Row, takes, steps: int = STEPS, vocoder: str | None = None):
-    torch.manual_seed(0)
-    design = Design(
-        text_encoder=row.text_encoder, unfreeze=row.unfreeze, timbre=row.timbre, vocoder=vocoder
-    )
+def train_row(row: Row, takes, steps: int, seed: int):
+    torch.manual_seed(seed)
+    design = Design(text_encoder=row.text_encoder, unfreeze=row.unfreeze, timbre=row.timbre)
     model, _ = assemble(design, [take.text for take in takes])
-    budget = within_budget({take.utterance: take.seconds for take in takes}, row.minutes)
+    budget = within_budget({take.utterance: take.seconds for take in takes}, row.minutes, seed)
     pieces = [
         p for take in takes if take.utterance in budget for p in cut(take, model.text_encoder)
     ]
-    train_parrot(model, Run(takes, pieces, set_voices(model, takes), steps=steps, vocoder_steps=0))
+    voices = set_voices(model, takes)
+    train_parrot(model, Run(takes, pieces, voices, steps=steps, vocoder_steps=0, seed=seed))
     return model.eval()
 
 
@@ -74,6 +74,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--steps", type=int, default=STEPS)
+    parser.add_argument("--rows", type=int, nargs="+", choices=range(len(ROWS)))
+    parser.add_argument("--seed", type=int, default=0, help="Also chooses the budget's speech.")
     parser.add_argument("--utterances", type=int, help="Test a sample, which is quicker.")
     parser.add_argument("--recognizer", default=judges.DEFAULT_RECOGNIZER)
     parser.add_argument("--verifier", default=judges.RESEMBLYZER)
@@ -90,13 +92,14 @@ def main() -> None:
         print(json.dumps({"row": str(name)} | panel.score(spoken)), flush=True)
 
     voice = pipeline("text-to-speech", model=bundled("tts"), device=device)
-    report("real speech", [load_audio(each.path) for each in tested])
-    report("ceiling", panel.resynthesize(voice))
-    report("bundled", panel.speak(voice))
+    if not arguments.rows:
+        report("real speech", [load_audio(each.path) for each in tested])
+        report("ceiling", panel.resynthesize(voice))
     analyzer = Analyzer(voice.model.config, tokenizer, device=device)
     takes = analyzer.takes(without_sentences_of(listed, utterances), voice.model.backend.codebook)
-    for row in ROWS:
-        model = train_row(row, takes, arguments.steps)
+    for number in arguments.rows or range(len(ROWS)):
+        row = ROWS[number]
+        model = train_row(row, takes, arguments.steps, arguments.seed)
         model.config.pace = voice.model.config.pace
         report(row, panel.speak(pipeline("text-to-speech", model=model, tokenizer=tokenizer)))
 

@@ -59,7 +59,8 @@ def main() -> None:
     panel = Panel(tested, everything, judges.Recognizer(device=str(device)), verifier)
     pipe = pipeline("text-to-speech", model=model.eval(), tokenizer=tokenizer, device=device)
     print("VITS", json.dumps(panel.score(panel.speak(pipe))), flush=True)
-    print("real", json.dumps(panel.score([load_audio(each.path) for each in tested])))
+    if arguments.overfit:
+        print("real", json.dumps(panel.score([load_audio(each.path) for each in tested])))
 
 
 if __name__ == "__main__":

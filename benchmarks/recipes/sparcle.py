@@ -4,7 +4,6 @@ python -m benchmarks.recipes.sparcle LIBRISPEECH OUTPUT
 """
 
 import argparse
-import heapq
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -23,29 +22,17 @@ from phonoscope.sparcle.targets import AcousticTargets
 from phonoscope.training import Schedule, Status, start_accelerator
 
 RECIPE = Recipe(
-    Schedule(1500, 2e-3, warmup_steps=75, weight_decay=0.1, validate_every=250, precision="bf16"),
-    batch_characters=1536,
+    Schedule(
+        2600,
+        2e-3,
+        warmup_steps=75,
+        weight_decay=0.1,
+        muon=True,
+        validate_every=250,
+        precision="bf16",
+    ),
+    batch_characters=2048,
 )
-UTTERANCES = 1024
-
-
-def richest_first(utterances: list[Utterance]) -> list[Utterance]:
-    """Each next utterance is the one with the largest share of words not yet met."""
-    met: set[str] = set()
-
-    def cost(index: int) -> tuple[float, int]:
-        text = utterances[index].text
-        return -sum(len(word) + 1 for word in set(text.split()) - met) / (len(text) + 10), index
-
-    waiting, ordered = sorted(map(cost, range(len(utterances)))), []
-    while waiting:  # Costs only rise, so one that is still lowest when renewed is the lowest.
-        renewed = cost(heapq.heappop(waiting)[1])
-        if waiting and renewed[0] > waiting[0][0]:
-            heapq.heappush(waiting, renewed)
-        else:
-            ordered.append(utterances[renewed[1]])
-            met.update(ordered[-1].text.split())
-    return ordered
 
 
 def short_sample(utterances: list[Utterance], speakers: tuple[str, ...]) -> list[Utterance]:
@@ -68,7 +55,7 @@ def build(targets: AcousticTargets, recipe: Recipe, output: Path) -> dict[str, f
     config, report = result.pair.encoder.config, result.report
     config.training_data, config.license = ["LibriSpeech"], "cc-by-4.0"
     with atomic_folder(output) as folder:
-        result.pair.save(folder, torch.float16)
+        result.pair.save(folder, torch.float16, head=recipe.has_head)
         tokenizer.save_pretrained(folder)
     return report.validation | {
         "utterances": len(training),
@@ -86,16 +73,14 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("output", type=Path)
     parser.add_argument("--preset", default="small")
-    parser.add_argument("--utterances", type=int, default=UTTERANCES)
     arguments = parser.parse_args()
     refuse_existing(arguments.output, overwrite=False)
     cache, device = cache_folder("sparcle-targets"), start_accelerator().device
     extractor = TargetExtractor(SparcleTokenizer.english(), RECIPE.targets, cache, device)
     everything = read_librispeech(arguments.corpus)
     allowed = [u for u in everything if u.speaker not in VALIDATION_SPEAKERS + TEST_SPEAKERS]
-    chosen = richest_first(allowed)[: arguments.utterances]
     targets = AcousticTargets(
-        extractor.extract(chosen + short_sample(everything, VALIDATION_SPEAKERS))
+        extractor.extract(allowed + short_sample(everything, VALIDATION_SPEAKERS))
     )
     figures = build(targets, replace(RECIPE, preset=arguments.preset), arguments.output)
     print(json.dumps(figures, indent=2))

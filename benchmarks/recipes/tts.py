@@ -1,8 +1,10 @@
-"""Rebuild the bundled voice: about 45 minutes of one CPU core.
+"""Rebuild the bundled voice: about an hour and a half of one CPU core, half of it analysis.
 
-python -m benchmarks.recipes.tts LIBRISPEECH VCTK OUTPUT [--sparcle FOLDER]
+    python -m benchmarks.recipes.tts LIBRISPEECH VCTK OUTPUT --stage vocoder
+    python -m benchmarks.recipes.tts LIBRISPEECH VCTK OUTPUT --stage text
 
-The bundled weights began from a SPARCLE encoder pretrained on layer 5 of wav2vec2-base-960h.
+The first stage saves OUTPUT/vocoder, which the second needs. That saves OUTPUT/voice. Either
+resumes if it is stopped.
 """
 
 import argparse
@@ -11,7 +13,6 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.recipes.sparcle import richest_first
 from phonoscope.corpora.recordings import read_transcribed
 from phonoscope.files import atomic_folder, refuse_existing
 from phonoscope.training import start_accelerator
@@ -22,50 +23,73 @@ from phonoscope.tts.runs import Run
 from phonoscope.tts.selection import listed_for_testing, without_sentences_of
 from phonoscope.tts.takes import Analyzer
 
-LIBRISPEECH_UTTERANCES = 1139  # About two hours, which hold most of its vocabulary.
-VOCODER_STEPS, ADVERSARIAL_STEPS, TEXT_STEPS = 6600, 860, 1650
-PACE = 0.82  # The main speaker talks fast, and is better understood slower.
+VOCODER_STEPS, ADVERSARIAL_STEPS, TEXT_STEPS = 4500, 1000, 3600
+VOCODER_BATCH_SIZE = 24
+STUDIO_WEIGHT = 4  # VCTK is the cleaner corpus and has the default voice, so it is heard more.
+SETTINGS = {
+    "training_data": ["LibriSpeech", "VCTK"],
+    "license": "cc-by-4.0",
+    "pace": 0.85,  # The main speaker talks fast, and is better understood slower.
+    "unit_share": 0.0,  # After hours of text, points are clearer without the pull of units.
+    "articulation": 1.2,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("librispeech", "vctk", "output"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("--stage", choices=["vocoder", "text"], required=True)
     parser.add_argument("--sparcle")
     parser.add_argument("--effort", type=float, default=1, help="Multiplies all step counts.")
-    parser.add_argument("--utterances", type=int, default=LIBRISPEECH_UTTERANCES)
     arguments = parser.parse_args()
-    refuse_existing(arguments.output, overwrite=False)
+    is_first, vocoder = arguments.stage == "vocoder", arguments.output / "vocoder"
+    output = vocoder if is_first else arguments.output / "voice"
+    refuse_existing(output, overwrite=False)
 
     def steps(usual: int) -> int:
         return max(1, round(usual * arguments.effort))
 
+    def show(stage: str, done: int, total: int) -> None:
+        if done % 200 == 0:
+            print(f"{stage}: {done} of {total}", flush=True)
+
     studio = read_transcribed(arguments.vctk)
     tested = listed_for_testing(arguments.vctk, studio)
     books = without_sentences_of(tested, read_transcribed(arguments.librispeech))
-    studio, books = without_sentences_of(tested, studio), richest_first(books)
+    studio = without_sentences_of(tested, studio)
 
     torch.manual_seed(0)
-    model, tokenizer = assemble(Design(unfreeze=3, sparcle=arguments.sparcle, vocoder=NEW), [])
-    backend = model.backend
+    source = NEW if is_first else str(vocoder)
+    model, tokenizer = assemble(Design(unfreeze=3, sparcle=arguments.sparcle, vocoder=source), [])
+    codebook = model.backend.codebook
     analyzer = Analyzer(model.config, tokenizer, device=start_accelerator().device)
-    analyzer.fit(backend.codebook, studio, seed=0)
-    studio_takes = analyzer.takes(studio, backend.codebook)
-    takes = studio_takes + analyzer.takes(books[: arguments.utterances], backend.codebook)
+    if is_first:
+        analyzer.fit(codebook, studio + books[::12], seed=0)
+        codebook.half().float()  # As it will be saved, so that both stages share one analysis.
+    studio_takes = analyzer.takes(studio, codebook)
+    takes = studio_takes + analyzer.takes(books, codebook)
+    weighted = takes + studio_takes * (STUDIO_WEIGHT - 1)
+    run = Run(weighted, [], set_voices(model, takes), progress=show)
 
-    # VCTK is the cleaner corpus and has the default voice, so it is heard twice as often.
-    pieces = [piece for take in takes for piece in cut(take, model.text_encoder)]
-    pieces = retime(pieces, backend.codebook.centroids)
-    pieces += [piece for piece in pieces if piece.take in studio_takes]
-    run = Run(takes + studio_takes, pieces, set_voices(model, takes), steps=steps(TEXT_STEPS))
-    plain = replace(run, vocoder_steps=steps(VOCODER_STEPS), fresh_vocoder=True)
-    train_vocoder(backend, plain, adversarial=False)
-    train_vocoder(backend, replace(run, vocoder_steps=steps(ADVERSARIAL_STEPS)))
-    train_text_to_units(model, run)
+    if is_first:
+        run = replace(run, batch_size=VOCODER_BATCH_SIZE, state_folder=arguments.output / "plain")
+        plain = replace(run, vocoder_steps=steps(VOCODER_STEPS), fresh_vocoder=True)
+        train_vocoder(model.backend, plain, adversarial=False)
+        run = replace(run, state_folder=arguments.output / "adversarial")
+        train_vocoder(model.backend, replace(run, vocoder_steps=steps(ADVERSARIAL_STEPS)))
+    else:
+        pieces = retime([piece for take in takes for piece in cut(take, model.text_encoder)])
+        in_studio = set(studio_takes)
+        pieces += [piece for piece in pieces if piece.take in in_studio] * (STUDIO_WEIGHT - 1)
+        for module in model.modules():
+            if isinstance(module, torch.nn.Dropout):
+                module.p /= 2  # The usual rates are for minutes of speech.
+        run = replace(run, pieces=pieces, steps=steps(TEXT_STEPS), state_folder=arguments.output)
+        train_text_to_units(model, run)
 
-    facts = {"training_data": ["LibriSpeech", "VCTK"], "license": "cc-by-4.0", "pace": PACE}
-    model.config.update(facts)
-    with atomic_folder(arguments.output) as folder:
+    model.config.update(SETTINGS)
+    with atomic_folder(output) as folder:
         halved = {name: tensor.half() for name, tensor in model.state_dict().items()}
         model.save_pretrained(folder, state_dict=halved)
         tokenizer.save_pretrained(folder)

@@ -62,6 +62,7 @@ def pretrain(
         learning_rate,
         warmup_steps=steps // 20,
         weight_decay=0.1,
+        muon=True,
         save_every=save_every,
         validate_every=validate_every,
         seed=seed,

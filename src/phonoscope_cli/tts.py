@@ -108,12 +108,12 @@ def train(
         str | None,
         typer.Option(metavar="MODEL", help="The speech encoder for a new vocoder's units."),
     ] = None,
-    unit_layer: Annotated[int | None, typer.Option(min=1, help="Its layer. [default: 5]")] = None,
+    unit_layer: Annotated[int | None, typer.Option(min=1, help="Its layer. [default: 3]")] = None,
     aligner: Annotated[
         str, typer.Option(metavar="MODEL", help="A CTC model over characters.")
     ] = "facebook/wav2vec2-base-960h",
     language: Annotated[
-        str, typer.Option(help="For spelling numbers, such as de. SPARCLE brings its own.")
+        str, typer.Option(help="For spelling numbers, such as de. auto knows only English.")
     ] = "auto",
     steps: Annotated[int | None, typer.Option(min=1, help="For the text side.")] = None,
     vocoder_steps: Annotated[int | None, typer.Option(min=0, help="0 leaves it as it is.")] = None,

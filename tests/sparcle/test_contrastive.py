@@ -1,12 +1,18 @@
 import subprocess
 import sys
 
+import pytest
 import torch
 from safetensors.torch import load_file, save_file
 from torch.nn import functional
 
-from phonoscope import SparcleConfig
-from phonoscope.sparcle.contrastive import AttentionPooling, contrastive_loss, retrieval_errors
+from phonoscope import SparcleConfig, SparcleModel
+from phonoscope.sparcle.contrastive import (
+    AttentionPooling,
+    ContrastivePair,
+    contrastive_loss,
+    retrieval_errors,
+)
 from phonoscope.training import Schedule, start_accelerator, train
 
 
@@ -50,3 +56,17 @@ if __name__ == "__main__":
     rank = accelerator.process_index
     save_file(weights_after_training([slice(3), slice(3, 8)][rank]), f"{sys.argv[1]}/{rank}")
     accelerator.end_training()
+
+
+@pytest.mark.parametrize("head", [False, True])
+def test_a_saved_pair_comes_back_whole_and_its_encoder_without_the_head(tmp_path, head):
+    torch.manual_seed(0)
+    encoder = SparcleModel(SparcleConfig(hidden_size=16, num_hidden_layers=3))
+    torch.nn.init.normal_(encoder.norm.weight)
+    pair, ids = ContrastivePair(encoder, 5).eval(), torch.tensor([[12, 13, 14]])
+    pair.save(tmp_path, head=head)
+    torch.testing.assert_close(ContrastivePair.load(tmp_path).state_dict(), pair.state_dict())
+    whole = encoder(ids, output_hidden_states=True)
+    before_head = torch.nn.functional.layer_norm(whole.hidden_states[-2], (16,))
+    found = SparcleModel.from_pretrained(tmp_path)(ids).last_hidden_state
+    torch.testing.assert_close(found, before_head if head else whole.last_hidden_state)

@@ -12,15 +12,15 @@ from phonoscope.tts.text_encoder import Spelling, TextEncoder
 from phonoscope.tts.units import Codebook, without_speaker_means
 
 
-def take_of(text, edges, units):
-    return Take(Utterance("1", Path(), "a", "eng", text), text, None, units, torch.tensor(edges))
+def take_of(text, edges, points):
+    return Take(Utterance("1", Path(), "a", "eng", text), text, None, points, torch.tensor(edges))
 
 
 def test_gaps_follow_the_pauses_heard_and_long_silence_is_cut_off():
     #         G   O   ,   _   O   N   _   U   P   .
     edges = [50, 53, 56, 56, 58, 61, 64, 80, 83, 86, 86]
     encoder = TextEncoder(SparcleTtsConfig(text_encoder="characters"))
-    (piece,) = cut(take_of("GO, ON UP.", edges, torch.zeros(200)), encoder)
+    (piece,) = cut(take_of("GO, ON UP.", edges, torch.zeros(200, 0)), encoder)
     assert piece.spelling.gaps[::3].tolist() == [Gap.STOP, Gap.NONE, Gap.PAUSE, Gap.STOP]
     assert piece.edges.tolist() == [42, 50, 53, 56, 58, 61, 64, 80, 83, 86, 92]
 
@@ -33,9 +33,9 @@ def test_retiming_recovers_planted_durations():
         ids, durations = rng.permutation(9), rng.integers(3, 8, 9)
         planted.append(np.append(0, durations.cumsum()))
         rough = planted[-1] + np.pad(rng.integers(-1, 2, 8), 1)
-        take = take_of("", [], torch.from_numpy(ids.repeat(durations)))
+        take = take_of("", [], centroids[ids.repeat(durations)])
         pieces.append(Piece(take, Spelling(ids, 0 * ids), rough))
-    assert np.array_equal([piece.edges for piece in retime(pieces, centroids)], planted)
+    assert np.array_equal([piece.edges for piece in retime(pieces)], planted)
 
 
 def test_units_tell_sounds_apart_whoever_says_them():
@@ -45,5 +45,6 @@ def test_units_tell_sounds_apart_whoever_says_them():
     frames = without_speaker_means(speakers, ["a", "b"])
     codebook = Codebook(16, 8, 16)
     codebook.fit(frames[:1])
-    meaning = dict(zip(codebook(frames[0]).tolist(), said.tolist(), strict=True))
-    assert [meaning[unit] for unit in codebook(frames[1]).tolist()] == said.tolist()
+    first, second = (codebook.nearest(codebook(each)).tolist() for each in frames)
+    meaning = dict(zip(first, said.tolist(), strict=True))
+    assert [meaning[unit] for unit in second] == said.tolist()

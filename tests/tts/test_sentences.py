@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phonoscope import PhonoscopeError, SparcleTokenizer
+from phonoscope.tts.initials import with_letter_names
 from phonoscope.tts.phonemes import PHONEMES, pronounce
 from phonoscope.tts.sentences import MOST_CHARACTERS, Gap, Sentence
 
@@ -33,9 +34,24 @@ def test_punctuation_becomes_phrasing(text, expected):
 
 
 def test_initials_are_said_by_name():
-    said = Sentence.parse("HMM, THE GYM'S TV?").with_letter_names()
+    said = with_letter_names(Sentence.parse("HMM, THE GYM'S TV?"))
     assert said.words == ("HMM", "THE", "GYM'S", "TEA", "VEE")
     assert said.gaps == (Gap.STOP, Gap.PAUSE, Gap.NONE, Gap.NONE, Gap.NONE, Gap.QUESTION)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("The U.S.A. and the UK's", "THE YOU ESS EIGH AND THE YOU KAY'S"),
+        ("At 9am, or 9 p.m.", "AT NINE EIGH EM OR NINE PEA EM"),
+        ("Am I a fan of NASA?", "AM I A FAN OF NASA"),
+        ("Tell us it is OK", "TELL US IT IS OH KAY"),
+    ],
+)
+def test_initials_are_told_from_words(text, said):
+    assert with_letter_names(Sentence.parse(SparcleTokenizer().normalize(text))).words == tuple(
+        said.split()
+    )
 
 
 def test_a_long_sentence_is_parted_at_its_commas():

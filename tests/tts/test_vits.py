@@ -32,8 +32,8 @@ def begin(text_encoder="characters", **options):
         )
     )
     frames = analyze(read_waveform(UTTERANCE))
-    units = torch.zeros(len(frames) // 2)
-    take = Take(UTTERANCE, TEXT, frames, units, torch.linspace(2, len(units) - 2, 27).int())
+    points = torch.zeros(len(frames) // 2, 0)
+    take = Take(UTTERANCE, TEXT, frames, points, torch.linspace(2, len(points) - 2, 27).int())
     pieces = list(cut(take, model.text_encoder))
     return model, Run([take], pieces, set_voices(model, [take]), batch_size=2, **options)
 

@@ -7,10 +7,11 @@ import pytest
 import torch
 from transformers import pipeline
 
-from phonoscope import SparcleForTextToSpeech, SparcleModel, bundled
+from phonoscope import PhonoscopeError, SparcleForTextToSpeech, bundled
 from phonoscope.audio import load_audio, write_wav
+from phonoscope.sparcle.contrastive import load_with_head
 from phonoscope.tts import judges
-from phonoscope.tts.assembly import Design
+from phonoscope.tts.assembly import Design, assemble
 from phonoscope.tts.source_filter import ENVELOPE, analyze
 from phonoscope.tts.training import Effort, train_voice
 
@@ -75,7 +76,7 @@ def test_each_text_encoder_trains_and_speaks(cli, speech, tmp_path, options):
 def test_only_the_unfrozen_blocks_learn(speech, tmp_path, blocks):
     effort = Effort(steps=2, vocoder_steps=0, batch_size=2)
     model = train_voice(speech, tmp_path, Design(unfreeze=blocks), effort).model
-    pretrained = SparcleModel.from_pretrained(bundled("sparcle")).blocks
+    pretrained = load_with_head(bundled("sparcle")).blocks
     changed = list(map(differ, model.text_encoder.sparcle.blocks, pretrained))
     assert changed == [False] * (len(pretrained) - blocks) + [True] * blocks
     lender = SparcleForTextToSpeech.from_pretrained(bundled("tts"))
@@ -118,6 +119,31 @@ def test_a_new_alphabet_and_vocoder_are_learned_and_bad_files_named(speech, tmp_
     assert len(pipeline("text-to-speech", model=str(tmp_path / "out"))("сuн")["audio"])
 
 
+@pytest.mark.parametrize("start_from", [None, "default"])
+def test_sparcle_learns_letters_that_it_never_saw(speech, tmp_path, start_from):
+    for text in shutil.copytree(speech, tmp_path / "corpus").glob("*.txt"):
+        text.write_text(text.read_text().translate(str.maketrans("sm", "šм")), "utf-8")
+    effort = Effort(steps=3, vocoder_steps=0, batch_size=4)
+    trained = train_voice(tmp_path / "corpus", tmp_path / "out", Design(start_from), effort).model
+    tts = pipeline("text-to-speech", model=str(tmp_path / "out"))
+    assert tts.tokenizer.normalize("šuм") == "ŠUМ"
+    extra = tts.model.text_encoder.extra
+    assert tts.tokenizer.convert_ids_to_tokens(extra.stand_ins.tolist()) == ["S", "M"]
+    assert not differ(extra, trained.text_encoder.extra)
+    assert not np.array_equal(tts("šun")["audio"], tts("sun")["audio"])
+    with pytest.raises(PhonoscopeError, match="language is not set"):
+        tts("3 šunš")
+
+    again, tokenizer = assemble(Design(str(tmp_path / "out")), ["ažur"])
+    assert tokenizer.letters.endswith("ŠМŽ")
+    assert torch.equal(again.text_encoder.extra.weight[:2], extra.weight)
+
+
+def test_an_english_corpus_adds_no_letter_for_a_rare_accent():
+    model, tokenizer = assemble(Design(), ["This is the way to the station."] * 20 + ["A café."])
+    assert (tokenizer.normalize("2 cafés"), model.config.is_english) == ("TWO CAFES", True)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -137,13 +163,20 @@ def test_bad_options_are_explained_and_leave_nothing(cli, speech, tmp_path, opti
     assert not (tmp_path / "out").exists()
 
 
+def test_vits_trains_and_speaks_from_the_command_line(cli, speech, tmp_path):
+    options = ("--backend", "vits", "--steps", 1, "--batch-size", 2)
+    assert cli("tts", "train", speech, "--output", tmp_path / "vits", *options).status == 0
+    assert cli("speak", "Hi.", "--model", tmp_path / "vits", "-o", tmp_path / "hi.wav").status == 0
+    assert load_audio(tmp_path / "hi.wav").any()
+
+
 def test_a_model_is_not_replaced_unasked(cli, speech, tmp_path):
     (tmp_path / "config.json").write_text("mine")
     assert "already exists" in cli("tts", "train", speech, "--output", tmp_path).err
     assert (tmp_path / "config.json").read_text() == "mine"
 
 
-@pytest.mark.skipif(not find_spec("resemblyzer"), reason="pip install --no-deps resemblyzer")
+@pytest.mark.skipif(not find_spec("resemblyzer"), reason="run scripts/setup dev")
 def test_evaluation_scores_the_model_beside_real_speech_and_the_ceiling(cli, speech, tmp_path):
     shutil.copytree(speech, tmp_path / "high")
     for path in shutil.copytree(speech, tmp_path / "low").glob("*.wav"):

@@ -1,5 +1,6 @@
 """Pooling each character's frames, and the loss that draws it and its sound together."""
 
+import copy
 from pathlib import Path
 from typing import Any, Self
 
@@ -7,12 +8,14 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, distributed, nn
 from torch.nn import functional
+from transformers.utils import cached_file
 
 from phonoscope.sparcle.batches import Batch
 from phonoscope.sparcle.configuration_sparcle import SparcleConfig
 from phonoscope.sparcle.modeling_sparcle import SparcleModel
 
 POOLING_FILE = "pooling.safetensors"
+HEAD = "head."
 
 
 class AttentionPooling(nn.Module):
@@ -53,23 +56,47 @@ class ContrastivePair(nn.Module):
         sounds = self.pooling(embeddings, batch.frames, batch.owners)
         return functional.normalize(characters.float()), functional.normalize(sounds)
 
-    def save(self, folder: Path, dtype: torch.dtype = torch.float32) -> None:
-        """`dtype` is only how the weights are stored: they load as float32."""
-        encoder, pooling = (
-            {name: weight.to("cpu", dtype) for name, weight in part.state_dict().items()}
-            for part in (self.encoder, self.pooling)
+    def save(self, folder: Path, dtype: torch.dtype = torch.float32, *, head: bool = False) -> None:
+        """`dtype` is only how the weights are stored: they load as float32.
+
+        With `head`, the last block is stored beside the pooling, so `AutoModel` leaves it out. It
+        specializes in matching sounds, and phones are easier to read off the block before it.
+        """
+        encoder, kept = copy.deepcopy(self.encoder), dict(self.pooling.state_dict())
+        if head:
+            kept |= _head_of(self.encoder).state_dict(prefix=HEAD)
+            del encoder.blocks[-1]
+            encoder.norm.reset_parameters()
+            encoder.config.num_hidden_layers -= 1
+        weights, kept = (
+            {name: weight.to("cpu", dtype) for name, weight in part.items()}
+            for part in (encoder.state_dict(), kept)
         )
-        self.encoder.save_pretrained(folder, state_dict=encoder)
-        save_file(pooling, folder / POOLING_FILE)
+        encoder.save_pretrained(folder, state_dict=weights)
+        save_file(kept, folder / POOLING_FILE)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        weights = load_file(folder / POOLING_FILE)
-        pair = cls(
-            SparcleModel.from_pretrained(folder), weights["frame_projection.weight"].shape[1]
-        )
+        weights = {k: v for k, v in load_file(folder / POOLING_FILE).items() if HEAD not in k}
+        pair = cls(load_with_head(str(folder)), weights["frame_projection.weight"].shape[1])
         pair.pooling.load_state_dict(weights)
         return pair.eval()
+
+
+def load_with_head(name: str) -> SparcleModel:
+    """The encoder of a folder or Hub id, with every block that was pretrained."""
+    encoder = SparcleModel.from_pretrained(name)
+    path = cached_file(name, POOLING_FILE, _raise_exceptions_for_missing_entries=False)
+    weights = load_file(path) if path else {}
+    if head := {key.removeprefix(HEAD): weights[key] for key in weights if key.startswith(HEAD)}:
+        encoder.blocks.append(copy.deepcopy(encoder.blocks[-1]))
+        encoder.config.num_hidden_layers += 1
+        _head_of(encoder).load_state_dict(head)
+    return encoder
+
+
+def _head_of(encoder: SparcleModel) -> nn.Module:
+    return nn.ModuleDict({"block": encoder.blocks[-1], "norm": encoder.norm})
 
 
 def contrastive_loss(characters: Tensor, sounds: Tensor, temperature: float) -> Tensor:

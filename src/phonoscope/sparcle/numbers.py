@@ -27,9 +27,13 @@ UNITS = {
 }  # fmt: skip
 
 
+def is_english(language: str | None) -> bool:
+    return bool(re.fullmatch(r"en(g|[-_].*)?", language or "", flags=re.I))
+
+
 def spell_out(text: str, language: str | None) -> str:
     """Write the numbers of `text` in the words of `language`, a code that num2words knows."""
-    if language and re.fullmatch(r"en(g|[-_].*)?", language, flags=re.I):
+    if is_english(language):
         return _spell_english(text)
     if language is None and (number := re.search(r"\d+", text)):
         raise PhonoscopeError(
@@ -116,6 +120,7 @@ ENGLISH_RULES = [
         r"(?<!\d )\b(mrs?|ms|dr|prof)(?:\.|\b(?<!ms))(?= +\w)",
         lambda found: TITLES[found[1].lower()],
     ),
+    (r"(?<=\d) ?am\b(?! I\b)", lambda found: "a m"),
     (r"(?<![\w,.)%])-(?=[$£€¥]?\d)", lambda found: "minus"),
     (r"(?<![\w.,!?)\"'])\.(\d+)", lambda found: f"point {_digits(found[1])}"),
     (rf"(?<![\d.,])({NUMBER}) ?({'|'.join(UNITS)})\b", _measure),

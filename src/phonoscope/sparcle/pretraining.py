@@ -52,6 +52,11 @@ class Recipe:
         if self.batch_characters < 1:
             raise PhonoscopeError(f"A batch cannot hold {self.batch_characters} characters.")
 
+    @property
+    def has_head(self) -> bool:
+        """Whether the last block is kept out of the saved encoder."""
+        return self.preset == "small" and "num_hidden_layers" not in self.overrides
+
 
 @dataclass(frozen=True)
 class Pretrained:
@@ -111,7 +116,7 @@ def pretrain(
     if main:
         result.pair.encoder.config.training_data = [*map(corpus_name, corpora)]
         with atomic_folder(output, overwrite=True) as staged:
-            result.pair.save(staged)
+            result.pair.save(staged, head=recipe.has_head)
             tokenizer.save_pretrained(staged)
         if targets.skipped:
             with atomic_file(output / "skipped.txt", overwrite=True) as listing:

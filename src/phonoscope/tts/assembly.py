@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import torch
 from torch import Tensor
 
 from phonoscope.checkpoint import bundled
 from phonoscope.errors import PhonoscopeError
-from phonoscope.loading import load_pipeline
+from phonoscope.loading import load_model
 from phonoscope.sparcle import SparcleModel, SparcleTokenizer
+from phonoscope.sparcle.contrastive import load_with_head
+from phonoscope.sparcle.numbers import is_english
 from phonoscope.sparcle.timbre import average_timbre
 from phonoscope.tts.configuration_tts import BACKENDS, TEXT_ENCODERS, SparcleTtsConfig
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
@@ -38,7 +40,7 @@ class Design:
         sparcle: The pretrained encoder, a folder or Hub id.
         vocoder: The voice model whose units and vocoder are the start, or "new" to learn them.
         unit_backbone: With a new vocoder, the speech encoder that units are clustered from.
-        language: For the other text encoders, the language in which numbers are spelled.
+        language: The one in which numbers are spelled. "auto" tells English from other languages.
     """
 
     start_from: str | None = None
@@ -77,23 +79,40 @@ def _flag(name: str) -> str:
 def assemble(
     design: Design, texts: Sequence[str]
 ) -> tuple[SparcleForTextToSpeech, SparcleTokenizer]:
-    """A model with no voices of its own yet. `texts` give the alphabet, unless SPARCLE has one."""
+    """A model with no voices of its own yet. It can read `texts`, whatever their alphabet."""
     model, tokenizer = _trained(design) if design.start_from else _fresh(design, texts)
     if (sparcle := model.text_encoder.sparcle) is None:
         design.refuse(("unfreeze", "sparcle"), f"the {model.config.text_encoder} text encoder")
     else:
         usual = min(UNFROZEN_BLOCKS, len(sparcle.blocks))
         sparcle.unfreeze_last(usual if design.unfreeze is None else design.unfreeze)
+    if texts and model.config.text_encoder != "phonemes":
+        tokenizer = _take_on_writing(model, tokenizer, texts, design.language)
     return model, tokenizer
 
 
-def _load(name: str) -> Any:
-    return load_pipeline("text-to-speech", None if name == DEFAULT else name, device="cpu")
+def _take_on_writing(
+    model: SparcleForTextToSpeech, tokenizer: SparcleTokenizer, texts: Sequence[str], language: str
+) -> SparcleTokenizer:
+    """English does without its rare accents. Any other language keeps every letter."""
+    was_english, config = is_english(tokenizer.language), model.config
+    keeps_its_own = language == "auto" and not was_english
+    corpus = SparcleTokenizer.from_texts(texts, tokenizer.language if keeps_its_own else language)
+    config.is_english = is_english(corpus.language)
+    new = "".join(letter for letter in corpus.letters if letter not in tokenizer.letters)
+    if new and not (config.is_english and was_english):
+        model.text_encoder.add_letters(new, config.hidden_size)
+        config.extra_letters += new
+    return SparcleTokenizer(config.letters + config.extra_letters, corpus.language)
+
+
+def _load(name: str) -> SparcleForTextToSpeech:
+    return load_model("text-to-speech", None if name == DEFAULT else name).float()
 
 
 def _trained(design: Design) -> tuple[SparcleForTextToSpeech, SparcleTokenizer]:
     source = _load(design.start_from or DEFAULT)
-    config = source.model.config
+    config = source.config
     fixed = {
         "backend": config.backend,
         "text_encoder": config.text_encoder,
@@ -106,7 +125,7 @@ def _trained(design: Design) -> tuple[SparcleForTextToSpeech, SparcleTokenizer]:
                 "adapting cannot change. Leave out that option, or --from."
             )
     config.scores, config.pace = {}, 1.0
-    return source.model.float(), source.tokenizer
+    return source, SparcleTokenizer.from_pretrained(source.name_or_path)
 
 
 def _fresh(design: Design, texts: Sequence[str]) -> tuple[SparcleForTextToSpeech, SparcleTokenizer]:
@@ -122,7 +141,7 @@ def _fresh(design: Design, texts: Sequence[str]) -> tuple[SparcleForTextToSpeech
         sources.append(sparcle.config)
     else:
         tokenizer = SparcleTokenizer.from_texts(texts, design.language)
-        if tokenizer.language == "en":  # A small corpus may lack a Q or a Z.
+        if is_english(tokenizer.language):  # A small corpus may lack a Q or a Z.
             tokenizer = SparcleTokenizer("".join(sorted({*tokenizer.letters, *config.letters})))
     config.letters = tokenizer.letters
 
@@ -131,7 +150,7 @@ def _fresh(design: Design, texts: Sequence[str]) -> tuple[SparcleForTextToSpeech
         config.unit_backbone = design.unit_backbone or config.unit_backbone
         config.unit_layer = design.unit_layer or config.unit_layer
     elif config.backend == "parrot":
-        vocoder = _load(design.vocoder or DEFAULT).model
+        vocoder = _load(design.vocoder or DEFAULT)
         if not isinstance(vocoder.backend, Parrot):
             raise PhonoscopeError(
                 f"{design.vocoder} is a VITS model, so it has no vocoder to lend."
@@ -155,7 +174,7 @@ def _load_sparcle(name: str) -> tuple[SparcleModel, SparcleTokenizer]:
         kind = SparcleModel.config_class.get_config_dict(name)[0].get("model_type")
         if kind != "sparcle":
             raise PhonoscopeError(f"it is {f'a {kind} model' if kind else 'not a model folder'}.")
-        return SparcleModel.from_pretrained(name), SparcleTokenizer.from_pretrained(name)
+        return load_with_head(name), SparcleTokenizer.from_pretrained(name)
     except (OSError, ValueError) as error:
         raise PhonoscopeError(f"Cannot load {name} as a SPARCLE encoder: {error}") from error
 

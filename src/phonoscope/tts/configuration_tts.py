@@ -15,16 +15,22 @@ class SparcleTtsConfig(CheckpointConfig):
     """
     Args:
         voices: Names of the training speakers. The first is the default.
-        letters: The tokenizer's alphabet.
+        letters: The text encoder's own alphabet.
+        extra_letters: Those that a corpus added. The tokenizer's alphabet is the two joined.
+        is_english: Whether initials are said by their English names.
         sparcle: The SPARCLE encoder's configuration, if that is the text encoder.
         use_timbre: Whether SPARCLE is told the voice. The back end always is.
-        unit_temperature: 0 speaks the likeliest unit, and 1 the average of the likely ones.
-        intonation: Widens the predicted melody, which as an average is flatter than speech.
+        unit_temperature: 0 takes the likeliest unit, and 1 the average of the likely ones.
+        unit_share: How far the predicted point is drawn towards that unit. 1 speaks units alone.
+        articulation: Stretches the predicted points, which as averages are fainter than speech's.
+        sharpening: Deepens the peaks and valleys of the spectrum, for the same reason.
+        intonation: Widens the predicted melody.
         pace: The speed that `speed=1` stands for.
         vits: Settings of the VITS back end.
     """
 
     model_type = "sparcle-tts"
+    latest_format_version = 2
 
     def __init__(
         self,
@@ -32,6 +38,8 @@ class SparcleTtsConfig(CheckpointConfig):
         text_encoder: str = "sparcle",
         voices: list[str] | None = None,
         letters: str = ENGLISH_LETTERS,
+        extra_letters: str = "",
+        is_english: bool = True,
         sparcle: dict[str, Any] | None = None,
         use_timbre: bool = True,
         sampling_rate: int = SAMPLE_RATE,
@@ -46,7 +54,10 @@ class SparcleTtsConfig(CheckpointConfig):
         unit_count: int = 1000,
         unit_size: int = 96,
         unit_temperature: float = 0.7,
-        intonation: float = 1.2,
+        unit_share: float = 0.3,
+        articulation: float = 1.1,
+        sharpening: float = 0.3,
+        intonation: float = 1.1,
         pace: float = 1.0,
         vits: dict[str, Any] | None = None,
         **kwargs: Any,
@@ -55,6 +66,8 @@ class SparcleTtsConfig(CheckpointConfig):
         self.text_encoder = text_encoder
         self.voices = voices or []
         self.letters = letters
+        self.extra_letters = extra_letters
+        self.is_english = is_english
         self.sparcle = sparcle
         self.use_timbre = use_timbre
         self.sampling_rate = sampling_rate
@@ -69,7 +82,13 @@ class SparcleTtsConfig(CheckpointConfig):
         self.unit_count = unit_count
         self.unit_size = unit_size
         self.unit_temperature = unit_temperature
+        self.unit_share = unit_share
+        self.articulation = articulation
+        self.sharpening = sharpening
         self.intonation = intonation
         self.pace = pace
         self.vits = vits
         super().__init__(**kwargs)
+        if self.format_version == 1:  # It predicted no points, and spoke units as they were.
+            self.unit_share, self.articulation, self.sharpening = 1.0, 1.0, 0.0
+            self.is_english = letters == ENGLISH_LETTERS

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
-from transformers import WhisperForConditionalGeneration, WhisperProcessor
+from torch import Tensor, nn
+from transformers import AttentionInterface, WhisperForConditionalGeneration, WhisperProcessor
 from transformers.audio_utils import mel_filter_bank
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 from phonoscope.audio import SAMPLE_RATE, Samples
 from phonoscope.errors import PhonoscopeError
@@ -17,8 +19,25 @@ from phonoscope.training import fastest_dtype
 
 DEFAULT_RECOGNIZER = "openai/whisper-small"
 RESEMBLYZER, HUB_VERIFIER = "resemblyzer", "microsoft/wavlm-base-plus-sv"
+DECODING = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+BY_HEAD = "phonoscope_by_head"
 
 Verifier = Callable[[Samples], np.ndarray]  # to a unit vector
+
+
+def _attend_by_head(
+    module: nn.Module, query: Tensor, key: Tensor, value: Tensor, mask: Any, **options: Any
+) -> tuple[Tensor, None]:
+    """In bfloat16 on a CPU, plain products that fit the cache are twice as quick as SDPA."""
+    if module.is_causal or mask is not None:
+        return sdpa_attention_forward(module, query, key, value, mask, **options)
+    size = 1 if query.shape[2] > 1 else len(query) * query.shape[1]
+    parts = (each.flatten(0, 1).split(size) for each in (query * options["scaling"], key, value))
+    heads = [(q @ k.mT).softmax(-1) @ v for q, k, v in zip(*parts, strict=True)]
+    return torch.cat(heads).view(query.shape).transpose(1, 2), None
+
+
+AttentionInterface.register(BY_HEAD, _attend_by_head)
 
 
 class Recognizer:
@@ -30,11 +49,12 @@ class Recognizer:
         dtype = fastest_dtype(torch.device(device))
         try:
             self.processor = WhisperProcessor.from_pretrained(name)
-            self.model = WhisperForConditionalGeneration.from_pretrained(name, dtype=dtype).to(
-                device
-            )  # type: ignore[arg-type]
+            self.model: Any = WhisperForConditionalGeneration.from_pretrained(name, dtype=dtype)
         except (OSError, ValueError) as error:
             raise PhonoscopeError(f"Cannot load {name} as a Whisper model: {error}") from error
+        self.model.to(device)
+        if dtype == torch.bfloat16:
+            self.model.set_attn_implementation(BY_HEAD)
         self.language = language
         self.batch_size = 8 if self.model.device.type == "cpu" else 64
 
@@ -65,7 +85,7 @@ class Recognizer:
             tokens = self.model.generate(**inputs, **options, num_beams=1, max_length=most)
             for row, waveform in zip(tokens, batch, strict=True):
                 allowed = row[: 10 + 10 * len(waveform) // SAMPLE_RATE]
-                texts.append(self.processor.decode(allowed, skip_special_tokens=True).strip())
+                texts.append(self.processor.decode(allowed, **DECODING).strip())
             advance(len(batch))
         return texts
 
@@ -74,6 +94,7 @@ class Resemblyzer(nn.Module):
     """Resemblyzer's encoder. Only its weights are read, since its code needs obsolete packages."""
 
     WINDOW, STEP = 160, 80  # frames of 10 ms
+    RUMBLE_BINS = 2  # of 40 Hz. A room's rumble would make its pauses count as speech.
 
     def __init__(self) -> None:
         super().__init__()
@@ -94,6 +115,7 @@ class Resemblyzer(nn.Module):
             torch.as_tensor(waveform), 400, 160, window=torch.hann_window(400), return_complex=True
         )
         power = spectra.abs().square().T
+        power[:, : self.RUMBLE_BINS] = 0
         loudness = nn.functional.max_pool1d(power.sum(1)[None], 9, 1, 4)[0]
         power = power[loudness >= loudness.max() / 1000]  # It was trained without pauses,
         mel = power @ self.filters * (30 / (power.sum(1).mean() + 1e-12))  # and at -30 dB.

@@ -15,7 +15,7 @@ from torch.nn import functional
 from transformers import GenerationConfig, GenerationMixin
 
 from phonoscope.audio import SAMPLE_RATE, AudioInput, open_audio
-from phonoscope.checkpoint import CheckpointModel
+from phonoscope.checkpoint import CompleteModel
 from phonoscope.errors import PhonoscopeError
 from phonoscope.sparcle.text import MARKS
 from phonoscope.sparcle.timbre import (
@@ -24,9 +24,9 @@ from phonoscope.sparcle.timbre import (
     TimbreEncoder,
     load_timbre_encoder,
 )
-from phonoscope.sparcle.tokenization_sparcle import ENGLISH_LETTERS
 from phonoscope.tts.backend import Backend
 from phonoscope.tts.configuration_tts import SparcleTtsConfig
+from phonoscope.tts.initials import with_letter_names
 from phonoscope.tts.parrot import Parrot
 from phonoscope.tts.sentences import Gap, Sentence
 from phonoscope.tts.source_filter import analyze
@@ -41,7 +41,7 @@ SECONDS_BETWEEN_SENTENCES = 0.25
 PIPELINE_ARGUMENTS = {"generation_config", *GenerationConfig().to_dict()}
 
 
-class SparcleForTextToSpeech(CheckpointModel, GenerationMixin):
+class SparcleForTextToSpeech(CompleteModel, GenerationMixin):
     """A text encoder, a back end, and the voice vector of each training speaker."""
 
     config_class = SparcleTtsConfig
@@ -56,9 +56,14 @@ class SparcleForTextToSpeech(CheckpointModel, GenerationMixin):
         size = PROFILE_SIZE + self.text_encoder.timbre_size
         self.register_buffer("voice_vectors", torch.zeros(len(config.voices), size))
         self.post_init()
+        if config.format_version == 1:
+            self._keys_to_ignore_on_load_missing = {r"text_to_units\.point\."}
 
-    def _init_weights(self, module: nn.Module) -> None:
-        """Each layer keeps the weights that it drew for itself."""
+    def _finish_loading(self, options: dict[str, Any]) -> None:
+        if self.config.format_version == 1 and isinstance(self.backend, Parrot):
+            for weight in self.backend.text_to_units.point.parameters():
+                nn.init.zeros_(weight)
+        self.config.format_version = self.config.latest_format_version
 
     @cached_property
     def timbre_encoder(self) -> TimbreEncoder | None:
@@ -130,10 +135,10 @@ class SparcleForTextToSpeech(CheckpointModel, GenerationMixin):
             )
         voices = self._voices(voice, speaker_embeddings, len(input_ids))
         kept = input_ids if attention_mask is None else input_ids * attention_mask
-        alphabet = ["", " ", *MARKS, *self.config.letters]
+        alphabet = ["", " ", *MARKS, *self.config.letters, *self.config.extra_letters]
         texts = [Sentence.parse("".join(alphabet[each] for each in row)) for row in kept.tolist()]
-        if self.config.letters == ENGLISH_LETTERS:
-            texts = [text.with_letter_names() for text in texts]
+        if self.config.is_english:
+            texts = [with_letter_names(text) for text in texts]
         parts = [[text.part(*span) for span in text.spans()] for text in texts]
         owners = [row for row, sentences in enumerate(parts) for _ in sentences]
         spoken = iter(self._speak([each for row in parts for each in row], voices[owners], speed))

@@ -10,6 +10,7 @@ from phonoscope.tts.source_filter import ENVELOPE_SIZE, PITCH, VOICING
 from phonoscope.tts.text_encoder import TextEncoder
 from phonoscope.tts.voices import PROFILE_SIZE
 
+UNIT_WEIGHT = 0.03  # With more, minutes of speech are learned by heart.
 ADVERSARIAL_WEIGHT = 0.03
 
 
@@ -18,7 +19,7 @@ def _mean(values: Tensor, mask: Tensor) -> Tensor:
 
 
 class TextObjective(nn.Module):
-    names = ("units", "sound", "duration", "melody")
+    names = ("points", "units", "duration", "melody")
     centroids: Tensor
 
     def __init__(self, text_encoder: TextEncoder, backend: Parrot) -> None:
@@ -33,24 +34,24 @@ class TextObjective(nn.Module):
         durations: Tensor,
         voices: Tensor,
         times: Tensor,
+        points: Tensor,
         units: Tensor,
         melody: Tensor,
     ) -> tuple[Tensor, ...]:
-        """The first three are `[batch, symbols]`; the last three, an excerpt `[batch, units]`."""
+        """The first three are `[batch, symbols]`; the last four cover an excerpt."""
         vectors = self.text_encoder(ids, gaps, voices)
         states, log_durations = self.text_to_units.encode(
             vectors, ids != 0, voices[:, :PROFILE_SIZE]
         )
-        logits, pitch, mask = self.text_to_units.decode(states, durations, times, self.centroids)
-        log_chances = logits.float().log_softmax(-1)
-        expected = log_chances.exp() @ self.centroids
+        made = self.text_to_units.decode(states, durations, times, self.centroids)
+        surprise = -made.logits.float().log_softmax(-1).gather(2, units[..., None])[..., 0]
         # Poisson's deviance is least at the mean duration, so the tempo comes out right.
         ratio = log_durations.float() - durations.clamp(min=1).log()
         return (
-            _mean(-log_chances.gather(2, units[..., None])[..., 0], mask) / 4,
-            _mean((expected - self.centroids[units]).square().mean(-1), mask),
+            _mean((made.points.float() - points).square().mean(-1), made.mask),
+            _mean(surprise, made.mask) * UNIT_WEIGHT,
             _mean(durations * (ratio.exp() - ratio - 1), ids != 0) / 2,
-            _mean((pitch - melody).abs(), mask) / 2,
+            _mean((made.melody - melody).abs(), made.mask) / 2,
         )
 
 
@@ -79,20 +80,18 @@ class Critic(nn.Module):
 
 class VocoderObjective(nn.Module):
     names = ("frames", "source", "adversarial", "critic")
-    centroids: Tensor
 
     def __init__(self, backend: Parrot, *, adversarial: bool) -> None:
         super().__init__()
         self.decoder: UnitDecoder = backend.unit_decoder
         self.critic = Critic() if adversarial else None
-        self.register_buffer("centroids", backend.codebook.centroids)
 
     def forward(
-        self, units: Tensor, mask: Tensor, frames: Tensor, profiles: Tensor
+        self, points: Tensor, mask: Tensor, frames: Tensor, profiles: Tensor
     ) -> tuple[Tensor, ...]:
-        """`[batch, time]` twice, `[batch, 2 * time, FRAME_SIZE]` and `[batch, PROFILE_SIZE]`."""
+        """`[batch, time, unit_size]`, `[batch, time]`, `[batch, 2 * time, FRAME_SIZE]`, voices."""
         real = self.decoder.relative(frames.float(), profiles)
-        made = self.decoder(_blurred(self.centroids[units]), melody_of(real), mask, profiles)
+        made = self.decoder(_blurred(points.float()), melody_of(real), mask, profiles)
         present = mask[..., None].expand(-1, -1, FRAMES_PER_UNIT).flatten(1)
         errors = (made - real).abs()
         source = errors[..., PITCH] * frames[..., VOICING] + (made - real)[..., VOICING].square()
@@ -107,9 +106,10 @@ class VocoderObjective(nn.Module):
         return *losses, ADVERSARIAL_WEIGHT * fooled, judged / 4
 
 
-def _blurred(units: Tensor) -> Tensor:
-    """Real units made as hesitant as predicted ones are: smeared in time, fainter and noisy."""
-    smear, fade, noise = torch.rand(3, len(units), 1, 1, device=units.device)
-    padded = torch.cat([units[:, :1], units, units[:, -1:]], 1)
-    smeared = torch.lerp(units, (padded[:, :-2] + padded[:, 2:]) / 2, 0.6 * smear)
-    return smeared * (1 - 0.3 * fade) + 0.4 * noise * torch.randn_like(units)
+def _blurred(points: Tensor) -> Tensor:
+    """Real points made as hesitant as predicted ones are: smeared in time, fainter and noisy."""
+    smear, fade, noise = torch.rand(3, len(points), 1, 1, device=points.device)
+    for _ in range(2):
+        padded = torch.cat([points[:, :1], points, points[:, -1:]], 1)
+        points = points.lerp((padded[:, :-2] + padded[:, 2:]) / 2, 0.6 * smear)
+    return points * (1 - 0.4 * fade) + 0.3 * noise * torch.randn_like(points)

@@ -1,5 +1,7 @@
 """The Parrot-style back end: text to units with durations, and units to a speaker's sound."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -8,17 +10,25 @@ from phonoscope.tts import source_filter
 from phonoscope.tts.backend import Backend
 from phonoscope.tts.configuration_tts import SparcleTtsConfig
 from phonoscope.tts.layers import STYLE_SIZE, Stack, Style
-from phonoscope.tts.source_filter import FRAME_SIZE, PITCH
+from phonoscope.tts.source_filter import ENVELOPE, FRAME_SIZE, PITCH
 from phonoscope.tts.units import Codebook
 from phonoscope.tts.voices import FRAME_SCALE, mean_frame
 
 FRAMES_PER_UNIT = 2
 LONGEST_SYMBOL = 40  # units
 OUTPUT_GAIN = 0.6  # Pulses are peakier than speech of the same power.
+FORMANT_WIDTH = 11  # channels of the envelope
+
+
+class Prediction(NamedTuple):
+    points: Tensor  # [batch, units, unit_size]
+    logits: Tensor  # [batch, units, unit_count]
+    melody: Tensor  # [batch, units], pitch relative to the voice's
+    mask: Tensor  # [batch, units]
 
 
 class TextToUnits(nn.Module):
-    """The only part that learns from text. It also predicts durations and the melody."""
+    """The only part that learns from text. It predicts durations, points, units and the melody."""
 
     def __init__(self, config: SparcleTtsConfig) -> None:
         super().__init__()
@@ -29,6 +39,7 @@ class TextToUnits(nn.Module):
         self.duration = nn.Linear(width, 1)
         self.progress = nn.Linear(4, width)
         self.decoder = Stack(width, config.frame_layers, dropout=dropout)
+        self.point = nn.Linear(width, config.unit_size)
         self.sound = nn.Linear(width, config.unit_size)
         self.unit_bias = nn.Parameter(torch.zeros(config.unit_count))
         self.pitch = nn.Linear(width, 1)
@@ -40,8 +51,8 @@ class TextToUnits(nn.Module):
 
     def decode(
         self, states: Tensor, durations: Tensor, times: Tensor, centroids: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """Unit logits, pitch relative to the voice's, and a mask, at `times[batch, units]`."""
+    ) -> Prediction:
+        """What is heard at `times[batch, units]`."""
         ends = durations.cumsum(1)
         mask = times < ends[:, -1:]
         owners = torch.searchsorted(ends, times, right=True).clamp(max=ends.shape[1] - 1)
@@ -57,11 +68,11 @@ class TextToUnits(nn.Module):
         hidden = self.decoder(spread + self.progress(torch.stack(progress, -1).to(states)), mask)
         # Scoring units by their centroids lets minutes of speech teach a thousand classes.
         logits = functional.linear(self.sound(hidden) / 4, centroids, self.unit_bias)
-        return logits, self.pitch(hidden)[..., 0], mask
+        return Prediction(self.point(hidden), logits, self.pitch(hidden)[..., 0], mask)
 
 
 class UnitDecoder(nn.Module):
-    """Units, a melody and a voice to acoustic frames. It never sees text."""
+    """Points, a melody and a voice to acoustic frames. It never sees text."""
 
     scale: Tensor
 
@@ -75,9 +86,9 @@ class UnitDecoder(nn.Module):
         self.stack = Stack(width, config.decoder_layers, dropout=0.05, styled=True)
         self.frames = nn.Linear(width, FRAMES_PER_UNIT * FRAME_SIZE)
 
-    def forward(self, units: Tensor, melody: Tensor, mask: Tensor, profiles: Tensor) -> Tensor:
+    def forward(self, points: Tensor, melody: Tensor, mask: Tensor, profiles: Tensor) -> Tensor:
         """`[batch, time, unit_size]` -> `[batch, 2 * time, FRAME_SIZE]`, as `relative` frames."""
-        hidden = self.units(units) + self.melody(melody[..., None])
+        hidden = self.units(points) + self.melody(melody[..., None])
         hidden = self.stack(hidden, mask, self.style(profiles))
         frames = self.frames(hidden).float().unflatten(2, (FRAMES_PER_UNIT, FRAME_SIZE))
         return (frames + functional.pad(melody[..., None, None], (FRAME_SIZE - 1, 0))).flatten(1, 2)
@@ -112,25 +123,36 @@ class Parrot(Backend):
         ends = wanted.cumsum(1).round().long()  # Rounding the ends keeps the tempo exact.
         durations = ends.diff(prepend=ends.new_zeros(len(ends), 1))
         times = torch.arange(int(ends.max()), device=ends.device).repeat(len(ends), 1)
-        centroids = self.codebook.centroids
-        logits, melody, mask = self.text_to_units.decode(states, durations, times, centroids)
-        units = (logits / max(self.config.unit_temperature, 1e-3)).softmax(-1) @ centroids
-        return self._vocode(units, melody * self.config.intonation, mask, profiles)
+        config, centroids = self.config, self.codebook.centroids
+        points, logits, melody, mask = self.text_to_units.decode(
+            states, durations, times, centroids
+        )
+        likely = (logits / max(config.unit_temperature, 1e-3)).softmax(-1) @ centroids
+        points = points.lerp(likely, config.unit_share) * config.articulation
+        return self._vocode(points, melody * config.intonation, mask, profiles)
 
-    def resynthesize(self, units: Tensor, frames: Tensor, profile: Tensor) -> Tensor:
-        """Real speech through its units, its melody and the vocoder: the ceiling for any text."""
+    def resynthesize(self, points: Tensor, frames: Tensor, profile: Tensor) -> Tensor:
+        """Real speech through its points, units and melody: the ceiling for any text."""
         melody = melody_of(self.unit_decoder.relative(frames[None], profile[None]))
         mask = torch.ones_like(melody, dtype=torch.bool)
-        return self._vocode(self.codebook.centroids[units][None], melody, mask, profile[None])[0]
+        nearest = self.codebook.centroids[self.codebook.nearest(points)]
+        points = points.lerp(nearest, self.config.unit_share)
+        return self._vocode(points[None], melody, mask, profile[None])[0]
 
     def _vocode(
-        self, units: Tensor, melody: Tensor, mask: Tensor, profiles: Tensor
+        self, points: Tensor, melody: Tensor, mask: Tensor, profiles: Tensor
     ) -> list[Tensor]:
-        frames = self.unit_decoder.absolute(
-            self.unit_decoder(units, melody, mask, profiles), profiles
-        )
+        frames = self.unit_decoder(points, melody, mask, profiles)
+        frames[..., ENVELOPE] += self.config.sharpening * _formants(frames[..., ENVELOPE])
+        frames = self.unit_decoder.absolute(frames, profiles)
         lengths = (mask.sum(1) * FRAMES_PER_UNIT).tolist()
         return [
             source_filter.synthesize(each[:length]) * OUTPUT_GAIN
             for each, length in zip(frames, lengths, strict=True)
         ]
+
+
+def _formants(envelopes: Tensor) -> Tensor:
+    """`[batch, time, channels]`, less its broad slope."""
+    padded = functional.pad(envelopes, (FORMANT_WIDTH // 2,) * 2, mode="replicate")
+    return envelopes - functional.avg_pool1d(padded, FORMANT_WIDTH, 1)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from phonoscope.training import Report, Schedule, fastest_dtype, start_accelerator, train
+from phonoscope.training import Report, Schedule, start_accelerator, train
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
 from phonoscope.tts.objectives import TextObjective, VocoderObjective
 from phonoscope.tts.parrot import FRAMES_PER_UNIT, Parrot, melody_of
@@ -18,11 +18,11 @@ from phonoscope.tts.takes import Take
 from phonoscope.tts.text_encoder import pad_rows
 from phonoscope.tts.voices import PROFILE_SIZE, measure_profile
 
-TEXT_EPOCHS, TEXT_RATE = 25, 2e-3
+TEXT_EPOCHS, TEXT_RATE = 25, 3e-3
 FEWEST_TEXT_STEPS, MOST_TEXT_STEPS = 300, 50_000
-ADAPTING_STEPS, ADAPTING_RATE = 300, 4e-4
-FRESH_VOCODER_STEPS, FRESH_VOCODER_RATE = 10_000, 2e-3
-BATCH_SIZE = 16
+ADAPTING_STEPS, ADAPTING_RATE = 300, 6e-4
+FRESH_VOCODER_STEPS, FRESH_VOCODER_RATE = 5000, 3e-3
+BATCH_SIZE, WEIGHT_DECAY = 16, 0.05
 TEXT_EXCERPT, VOCODER_EXCERPT = 192, 96  # units
 SILENT_MARGIN = 10  # units
 OWN_PROFILE_SHARE = 0.3  # A take stands in for its speaker, as a short reference recording will.
@@ -34,8 +34,7 @@ Draw = Callable[[np.random.Generator], Batch]
 def train_parrot(model: SparcleForTextToSpeech, run: Run) -> None:
     if run.vocoder_steps != 0:
         train_vocoder(cast(Parrot, model.backend), run)
-    centroids = cast(Parrot, model.backend).codebook.centroids
-    train_text_to_units(model, replace(run, pieces=retime(run.pieces, centroids)))
+    train_text_to_units(model, replace(run, pieces=retime(run.pieces)))
 
 
 def train_vocoder(backend: Parrot, run: Run, *, adversarial: bool = True) -> Report:
@@ -43,8 +42,8 @@ def train_vocoder(backend: Parrot, run: Run, *, adversarial: bool = True) -> Rep
     steps = run.vocoder_steps or (FRESH_VOCODER_STEPS if fresh else ADAPTING_STEPS)
     torch.manual_seed(run.seed)
     objective = VocoderObjective(backend, adversarial=adversarial)
-    schedule = _schedule(run, steps, FRESH_VOCODER_RATE if fresh else ADAPTING_RATE)
-    schedule = replace(schedule, betas=(0.8, 0.98))
+    rate = FRESH_VOCODER_RATE if fresh else ADAPTING_RATE
+    schedule = run.schedule(steps, rate, weight_decay=WEIGHT_DECAY, betas=(0.8, 0.98))
     return _train(objective, _vocoder_batches(run), schedule, run.loop_options("vocoder"))
 
 
@@ -56,23 +55,8 @@ def train_text_to_units(model: SparcleForTextToSpeech, run: Run) -> Report:
     objective = TextObjective(model.text_encoder, backend)
     options = run.loop_options("text-to-unit model")
     options["parts"] = [parameter_groups(model, objective, rate)]
-    schedule = _schedule(run, run.steps or steps, rate)
+    schedule = run.schedule(run.steps or steps, rate, weight_decay=WEIGHT_DECAY)
     return _train(objective, text_batches(backend, run), schedule, options)
-
-
-def _schedule(run: Run, steps: int, rate: float) -> Schedule:
-    device = start_accelerator().device
-    is_quicker_mixed = device.type == "cpu" and fastest_dtype(device) == torch.bfloat16
-    return Schedule(
-        steps,
-        rate,
-        warmup_steps=min(200, steps // 10),
-        weight_decay=0.05,
-        save_every=max(100, steps // 10),
-        seed=run.seed,
-        precision="bf16" if run.precision == "auto" and is_quicker_mixed else run.precision,
-        max_seconds=run.max_seconds,
-    )
 
 
 def _train(objective: nn.Module, draw: Draw, schedule: Schedule, options: dict[str, Any]) -> Report:
@@ -104,7 +88,9 @@ def text_batches(backend: Parrot, run: Run) -> Draw:
         return melody_of(((piece.take.frames - mean) / scale)[None])[0, piece.span].numpy()
 
     melodies = [melody(piece) for piece in pieces]
-    units = [piece.take.units[piece.span].long().numpy() for piece in pieces]
+    points = [piece.points.numpy() for piece in pieces]
+    centroids = backend.codebook.centroids
+    units = [backend.codebook.nearest(p.points.to(centroids)).cpu().numpy() for p in pieces]
     durations = [np.diff(piece.edges) for piece in pieces]
 
     def draw(rng: np.random.Generator) -> Batch:
@@ -124,6 +110,7 @@ def text_batches(backend: Parrot, run: Run) -> Draw:
             pad_rows([durations[i] for i in chosen], symbols),
             torch.stack([run.voices[pieces[i].take.utterance.speaker] for i in chosen]),
             torch.from_numpy(firsts[:, None] + np.arange(length)),
+            pad_rows([points[i][span] for i, span in excerpts], length),
             pad_rows([units[i][span] for i, span in excerpts], length),
             pad_rows([melodies[i][span] for i, span in excerpts], length),
         )
@@ -141,24 +128,24 @@ def _vocoder_batches(run: Run) -> Draw:
     def spoken(take: Take) -> tuple[np.ndarray, np.ndarray]:
         first, end = max(0, int(take.edges[0]) - SILENT_MARGIN), int(take.edges[-1]) + SILENT_MARGIN
         frames = take.frames[FRAMES_PER_UNIT * first : FRAMES_PER_UNIT * end]
-        return take.units[first:end].long().numpy(), frames.numpy()
+        return take.points[first:end].numpy(), frames.numpy()
 
-    units, frames = zip(*map(spoken, run.takes), strict=True)
+    points, frames = zip(*map(spoken, run.takes), strict=True)
     own = [measure_profile([take.frames]) for take in run.takes]
     usual = [run.voices[take.utterance.speaker][:PROFILE_SIZE] for take in run.takes]
-    lengths = np.array([len(each) for each in units])
+    lengths = np.array([len(each) for each in points])
     size = run.batch_size or BATCH_SIZE
 
     def draw(rng: np.random.Generator) -> Batch:
-        chosen = rng.choice(len(units), size, p=lengths / lengths.sum())
+        chosen = rng.choice(len(points), size, p=lengths / lengths.sum())
         firsts = [_excerpt_start(rng, lengths[i], VOCODER_EXCERPT) for i in chosen]
         times = np.array(firsts)[:, None] + np.arange(VOCODER_EXCERPT)
-        # Past its end a take repeats its last unit and frame, which the mask hides.
+        # Past its end a take repeats its last point and frame, which the mask hides.
         rows = list(zip(chosen, times, strict=True))
         ticks = np.arange(FRAMES_PER_UNIT * VOCODER_EXCERPT)
         excerpts = [frames[i].take(FRAMES_PER_UNIT * t[0] + ticks, 0, mode="clip") for i, t in rows]
         return (
-            torch.from_numpy(np.stack([units[i].take(t, mode="clip") for i, t in rows])),
+            torch.from_numpy(np.stack([points[i].take(t, 0, mode="clip") for i, t in rows])),
             torch.from_numpy(times < lengths[chosen, None]),
             torch.from_numpy(np.stack(excerpts)),
             torch.stack([(own if rng.random() < OWN_PROFILE_SHARE else usual)[i] for i in chosen]),

@@ -36,6 +36,10 @@ class Piece:
     def span(self) -> slice:
         return slice(int(self.edges[0]), int(self.edges[-1]))
 
+    @property
+    def points(self) -> Tensor:
+        return self.take.points[self.span]
+
 
 def cut(take: Take, encoder: TextEncoder) -> Iterator[Piece]:
     """Gaps follow the pauses that are heard, so a corpus needs no punctuation."""
@@ -51,7 +55,7 @@ def cut(take: Take, encoder: TextEncoder) -> Iterator[Piece]:
         for gap, silence in zip(written.gaps[1:-1], silences, strict=True)
     ]
     sentence = Sentence(written.words, (written.gaps[0], *heard, written.gaps[-1]))
-    limits = [0, *((a[-1] + b[0]) // 2 for a, b in pairwise(letter_edges)), len(take.units)]
+    limits = [0, *((a[-1] + b[0]) // 2 for a, b in pairwise(letter_edges)), len(take.points)]
 
     for first, end in sentence.spans():
         edges = [max(limits[first], letter_edges[first][0] - LEAD_IN)]
@@ -71,33 +75,33 @@ def _heard_gap(written: Gap, silence: int, *, is_punctuated: bool) -> Gap:
     return max(written, Gap.PAUSE)
 
 
-def retime(pieces: Sequence[Piece], centroids: Tensor) -> list[Piece]:
+def retime(pieces: Sequence[Piece]) -> list[Piece]:
     """Move each edge to where the sound changes.
 
     A CTC model marks a letter at some moment in or near its sound, and knows no phonemes. So learn
-    the mean unit of each symbol among its neighbours, align to those, and repeat.
+    the mean point of each symbol among its neighbours, align to those, and repeat.
     """
     symbols = np.concatenate([2 * each.spelling.ids + (each.spelling.gaps > 0) for each in pieces])
     before, after, base = np.roll(symbols, 1), np.roll(symbols, -1), symbols.max() + 1
     contexts = [symbols, symbols * base + before, symbols * base + after]
     contexts.append(contexts[1] * base + after)
     own, left, right, both = (torch.tensor(np.unique(c, return_inverse=True)[1]) for c in contexts)
-    centroids, retimed = centroids.cpu(), list(pieces)
+    retimed = list(pieces)
     for _ in range(RETIMING_ROUNDS):
-        sums = torch.cat([_sums(each, centroids) for each in retimed])
+        sums = torch.cat([_sums(each) for each in retimed])
         counts = torch.cat([torch.tensor(np.diff(each.edges)) for each in retimed]).float()[:, None]
         means = _shrunk(sums, counts, own, torch.zeros(1))
         means = (_shrunk(sums, counts, left, means) + _shrunk(sums, counts, right, means)) / 2
         means = _shrunk(sums, counts, both, means)
         wanted = means.split([len(each.spelling.ids) for each in pieces])
-        retimed = [_aligned(each, m, centroids) for each, m in zip(pieces, wanted, strict=True)]
+        retimed = [_aligned(each, m) for each, m in zip(pieces, wanted, strict=True)]
     return retimed
 
 
-def _sums(piece: Piece, centroids: Tensor) -> Tensor:
+def _sums(piece: Piece) -> Tensor:
     owners = torch.repeat_interleave(torch.tensor(np.diff(piece.edges)))
-    sums = centroids.new_zeros(len(piece.spelling.ids), centroids.shape[1])
-    return sums.index_add_(0, owners, centroids[piece.take.units[piece.span].long()])
+    sums = torch.zeros(len(piece.spelling.ids), piece.points.shape[1])
+    return sums.index_add_(0, owners, piece.points.float())
 
 
 def _shrunk(sums: Tensor, counts: Tensor, groups: Tensor, prior: Tensor) -> Tensor:
@@ -108,9 +112,8 @@ def _shrunk(sums: Tensor, counts: Tensor, groups: Tensor, prior: Tensor) -> Tens
     return (totals + PRIOR_FRAMES * prior) / (frames + PRIOR_FRAMES)
 
 
-def _aligned(piece: Piece, means: Tensor, centroids: Tensor) -> Piece:
-    sounds = centroids[piece.take.units[piece.span].long()]
-    fit = (sounds @ means.T - means.square().sum(1) / 2).numpy()
+def _aligned(piece: Piece, means: Tensor) -> Piece:
+    fit = (piece.points.float() @ means.T - means.square().sum(1) / 2).numpy()
     times = np.arange(piece.span.start, piece.span.stop)[:, None] + 0.5
     drift = np.maximum(piece.edges[:-1] - times, times - piece.edges[1:]).clip(min=0) / DRIFT
     path = align(SOUND_WEIGHT * fit - drift**2, np.arange(len(means)))

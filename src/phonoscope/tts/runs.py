@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
-from phonoscope.training import Status
+from phonoscope.training import Schedule, Status, fastest_dtype, start_accelerator
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
 from phonoscope.tts.pieces import Piece
 from phonoscope.tts.takes import Take
 
-SPARCLE_RATE_SHARE = 0.15
+SPARCLE_RATE_SHARE = 0.1
 
 Progress = Callable[[str, int, int], None]  # stage, done, total
 
@@ -47,6 +48,21 @@ class Run:
     identity: str = ""
     overwrite: bool = False
     progress: Progress = lambda stage, done, total: None
+
+    def schedule(self, steps: int, rate: float, **settings: Any) -> Schedule:
+        device = start_accelerator().device
+        is_quicker_mixed = device.type == "cpu" and fastest_dtype(device) == torch.bfloat16
+        return Schedule(
+            steps,
+            rate,
+            warmup_steps=min(200, steps // 10),
+            muon=True,
+            save_every=min(max(100, steps // 10), 500),
+            seed=self.seed,
+            precision="bf16" if self.precision == "auto" and is_quicker_mixed else self.precision,
+            max_seconds=self.max_seconds,
+            **settings,
+        )
 
     def loop_options(self, stage: str) -> dict[str, Any]:
         """Keyword arguments for `phonoscope.training.train`."""

@@ -13,13 +13,6 @@ LONGEST_WORD = 40
 MOST_CHARACTERS = 126  # Longer sentences are spoken, and learned, in parts.
 SPACE = " "
 
-INITIALS = re.compile("(?!(?:HM+|MM+|SH+|ST)$)[B-DF-HJ-NP-TV-XZ]+")
-LETTER_NAMES = {
-    "B": "BEE", "C": "SEE", "D": "DEE", "F": "EFF", "G": "GEE", "H": "AITCH", "J": "JAY",
-    "K": "KAY", "L": "ELL", "M": "EM", "N": "EN", "P": "PEA", "Q": "CUE", "R": "ARE", "S": "ESS",
-    "T": "TEA", "V": "VEE", "W": "DOUBLE YOU", "X": "EX", "Z": "ZED",
-}  # fmt: skip
-
 Speller = Callable[[str], Sequence[str]]
 
 
@@ -49,17 +42,6 @@ class Sentence:
         inner = [_gap(word, marks) for word, marks in zip(words[:-1], between[1:-1], strict=True)]
         last = Gap.QUESTION if "?" in between[-1] else Gap.STOP
         return cls(tuple(words), (Gap.STOP, *inner, last))
-
-    def with_letter_names(self) -> Self:
-        """English words without a vowel, such as BBC, are said letter by letter."""
-        words, gaps = [], [self.gaps[0]]
-        for word, gap in zip(self.words, self.gaps[1:], strict=True):
-            said = (
-                " ".join(map(LETTER_NAMES.__getitem__, word)) if INITIALS.fullmatch(word) else word
-            )
-            words += said.split()
-            gaps += [*[Gap.NONE] * said.count(" "), gap]
-        return type(self)(tuple(words), tuple(gaps))
 
     def part(self, first: int, end: int) -> Self:
         return type(self)(self.words[first:end], self.gaps[first : end + 1])

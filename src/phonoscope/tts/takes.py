@@ -1,4 +1,4 @@
-"""Recordings measured once for training: acoustic frames, units, character times and timbre."""
+"""Recordings measured once for training: acoustic frames, points and character times."""
 
 import hashlib
 import logging
@@ -27,7 +27,7 @@ from phonoscope.tts.voices import measure_profile
 
 logger = logging.getLogger(__name__)
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 LONGEST_RECORDING: Seconds = 90
 GROUP_SIZE = 500  # Recordings of one speaker whose encoder frames are held at a time.
 MOST_RECORDINGS_FOR_CODEBOOK = 2000
@@ -39,18 +39,19 @@ class Take:
 
     Attributes:
         text: The transcript, normalized.
+        points: `[units, unit_size]`, or of width 0 if the back end has no units.
         edges: Character i of `text` lasts from unit `edges[i]` to `edges[i + 1]`.
     """
 
     utterance: Utterance
     text: str
     frames: Tensor
-    units: Tensor
+    points: Tensor
     edges: Tensor
 
     @property
     def seconds(self) -> Seconds:
-        return len(self.units) * FRAME_SAMPLES / SAMPLE_RATE
+        return len(self.points) * FRAME_SAMPLES / SAMPLE_RATE
 
     def waveform(self) -> Tensor:
         return read_waveform(self.utterance)
@@ -108,7 +109,7 @@ class Analyzer:
         codebook: units.Codebook | None,
         progress: Callable[[int, int], None] = lambda done, total: None,
     ) -> list[Take]:
-        """Those that can be aligned; the rest are logged. Without a codebook all units are 0."""
+        """Those that can be aligned; the rest are logged. Points need a codebook."""
         found: list[Take] = []
         problems: list[str] = []
         done = iter(range(1, len(utterances) + 1))
@@ -126,7 +127,7 @@ class Analyzer:
                 if (problem := tensors.get(f"{index}/problem")) is not None:
                     problems.append(f"{utterance.path}: {problem.numpy().tobytes().decode()}")
                 else:
-                    arrays = (tensors[f"{index}/{name}"] for name in ("frames", "units", "edges"))
+                    arrays = (tensors[f"{index}/{name}"] for name in ("frames", "points", "edges"))
                     found.append(Take(utterance, text, *arrays))
         report_left_out(problems, len(found))
         return found
@@ -151,13 +152,13 @@ class Analyzer:
             else:
                 tensors[f"{index}/frames"] = frames.half()
                 tensors[f"{index}/edges"] = torch.from_numpy(edges)
-                tensors[f"{index}/units"] = torch.zeros(len(frames) // 2, dtype=torch.int16)
+                tensors[f"{index}/points"] = torch.zeros(len(frames) // 2, 0)
                 if codebook:
                     encoded[index] = states
             advance()
         centred = units.without_speaker_means([*encoded.values()], [""] * len(encoded))
         for index, each in zip(encoded, centred, strict=True):
-            tensors[f"{index}/units"] = codebook(each).short().cpu()  # type: ignore[misc]
+            tensors[f"{index}/points"] = codebook(each).half().cpu()  # type: ignore[misc]
         return tensors
 
     def _key(

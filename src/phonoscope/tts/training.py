@@ -27,7 +27,7 @@ from phonoscope.tts.takes import Analyzer, Take, readable
 from phonoscope.tts.units import Codebook
 
 STATE_FOLDER = "training-state"
-MOST_HOURS = 100  # Acoustic frames are held in memory: 57 MB an hour.
+MOST_HOURS = 100  # Takes are held in memory: 91 MB an hour.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Discrete speech units: k-means clusters of a frozen encoder's 20 ms frames."""
+"""A frozen encoder's 20 ms frames as points in a small space, and its k-means clusters as units."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from phonoscope.backbone import FRAME_SAMPLES, Backbone
 from phonoscope.errors import PhonoscopeError
 
-DEFAULT_BACKBONE, DEFAULT_LAYER = "facebook/wav2vec2-base-960h", 5
+DEFAULT_BACKBONE, DEFAULT_LAYER = "facebook/wav2vec2-base-960h", 3
 MOST_FITTED_FRAMES = 600_000
 K_MEANS_ROUNDS = 30
 WHITENING = 0.25  # Half way to white: the best for telling phones apart across speakers.
@@ -50,8 +50,8 @@ class Codebook(nn.Module):
         self.register_buffer("centroids", torch.zeros(unit_count, unit_size))
 
     def forward(self, frames: Tensor) -> Tensor:
-        """[frames, hidden_size] -> [frames], the nearest unit."""
-        return self._nearest(frames.to(self.projection) @ self.projection)
+        """[frames, hidden_size] -> [frames, unit_size], their points."""
+        return frames.to(self.projection) @ self.projection
 
     def fit(self, utterances: Sequence[Tensor], *, seed: int = 0) -> None:
         count, size = self.centroids.shape
@@ -70,11 +70,12 @@ class Codebook(nn.Module):
         first = torch.randperm(len(points), generator=torch.Generator().manual_seed(seed))
         self.centroids.copy_(points[first[:count]])
         for _ in range(K_MEANS_ROUNDS):
-            nearest = self._nearest(points)
+            nearest = self.nearest(points)
             members = 1 + nearest.bincount(minlength=count)  # The old centroid counts as one.
             self.centroids.index_add_(0, nearest, points).div_(members[:, None])
 
-    def _nearest(self, points: Tensor) -> Tensor:
+    def nearest(self, points: Tensor) -> Tensor:
+        """[frames, unit_size] -> [frames], their units."""
         halves = self.centroids.square().sum(1) / 2
         blocks = points.split(8192)
         return torch.cat([(block @ self.centroids.T - halves).argmax(1) for block in blocks])

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 
 from phonoscope.backbone import FRAME_SAMPLES
-from phonoscope.training import Report, Schedule, train
+from phonoscope.training import Report, train
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
 from phonoscope.tts.runs import Run, parameter_groups
 from phonoscope.tts.takes import Take
@@ -25,18 +25,7 @@ TAKES_IN_MEMORY = 2000
 
 def train_vits(model: SparcleForTextToSpeech, run: Run) -> Report:
     steps, rate = (ADAPTING_STEPS, ADAPTING_RATE) if run.adapting else (STEPS, RATE)
-    steps = run.steps or steps
-    schedule = Schedule(
-        steps,
-        rate,
-        warmup_steps=min(50, steps // 10),
-        betas=(0.8, 0.99),
-        max_gradient_norm=100,
-        save_every=100,
-        seed=run.seed,
-        precision=run.precision,
-        max_seconds=run.max_seconds,
-    )
+    schedule = run.schedule(run.steps or steps, rate, betas=(0.8, 0.99), max_gradient_norm=100)
     torch.manual_seed(run.seed)
     objective = VitsObjective(model.text_encoder, cast(Vits, model.backend))
     generator = nn.ModuleList([model.text_encoder, model.backend])
