@@ -8,7 +8,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-from phonoscope.checkpoint import bundled
+from phonoscope.checkpoint import CheckpointConfig, bundled
 from phonoscope.errors import PhonoscopeError
 from phonoscope.loading import load_model
 from phonoscope.sparcle import SparcleModel, SparcleTokenizer
@@ -125,7 +125,7 @@ def _trained(design: Design) -> tuple[SparcleForTextToSpeech, SparcleTokenizer]:
                 "adapting cannot change. Leave out that option, or --from."
             )
     config.scores, config.pace = {}, 1.0
-    return source, SparcleTokenizer.from_pretrained(source.name_or_path)
+    return source, SparcleTokenizer.from_pretrained(str(source.name_or_path))
 
 
 def _fresh(design: Design, texts: Sequence[str]) -> tuple[SparcleForTextToSpeech, SparcleTokenizer]:
@@ -134,7 +134,7 @@ def _fresh(design: Design, texts: Sequence[str]) -> tuple[SparcleForTextToSpeech
         text_encoder=design.text_encoder or TEXT_ENCODERS[0],
         use_timbre=design.timbre is not False,
     )
-    sources = []
+    sources: list[CheckpointConfig] = []
     if config.text_encoder == "sparcle":
         sparcle, tokenizer = _load_sparcle(design.sparcle or bundled("sparcle"))
         config.sparcle = sparcle.config.to_diff_dict()
