@@ -56,7 +56,7 @@ def test_a_paragraph_is_its_sentences_with_rests_between(tts):
 def test_speed_changes_length_and_not_pitch(tts):
     usual, slow = say(tts), say(tts, speed=0.5)
     assert len(slow) == pytest.approx(2 * len(usual), rel=0.02)
-    assert usual_pitch(slow) == pytest.approx(usual_pitch(usual), rel=0.1)
+    assert usual_pitch(slow) == pytest.approx(usual_pitch(usual), rel=0.03)
 
 
 def test_a_name_chooses_the_voice(tts):

@@ -170,7 +170,7 @@ class SparcleForTextToSpeech(CompleteModel, GenerationMixin):
             ids, gaps = (pad_rows(column).to(self.device) for column in columns)
             vectors = self.text_encoder(ids, gaps, voices[chosen])
             profiles = voices[chosen, :PROFILE_SIZE]
-            spoken = self.backend.synthesize(vectors, ids != 0, profiles, speed * self.config.pace)
+            spoken = self.backend.synthesize(vectors, ids != 0, profiles, speed)
             waveforms.update(zip(chosen, spoken, strict=True))
         return [waveforms[index] for index in range(len(sentences))]
 

@@ -119,7 +119,7 @@ class Parrot(Backend):
         self, vectors: Tensor, mask: Tensor, profiles: Tensor, speed: float
     ) -> list[Tensor]:
         states, log_durations = self.text_to_units.encode(vectors, mask, profiles)
-        wanted = log_durations.float().exp().clamp(1, LONGEST_SYMBOL) * mask / speed
+        wanted = log_durations.float().exp().clamp(1, LONGEST_SYMBOL) * mask / self.config.pace
         ends = wanted.cumsum(1).round().long()  # Rounding the ends keeps the tempo exact.
         durations = ends.diff(prepend=ends.new_zeros(len(ends), 1))
         times = torch.arange(int(ends.max()), device=ends.device).repeat(len(ends), 1)
@@ -129,7 +129,7 @@ class Parrot(Backend):
         )
         likely = (logits / max(config.unit_temperature, 1e-3)).softmax(-1) @ centroids
         points = points.lerp(likely, config.unit_share) * config.articulation
-        return self._vocode(points, melody * config.intonation, mask, profiles)
+        return self._vocode(points, melody * config.intonation, mask, profiles, speed)
 
     def resynthesize(self, points: Tensor, frames: Tensor, profile: Tensor) -> Tensor:
         """Real speech through its points, units and melody: the ceiling for any text."""
@@ -140,14 +140,14 @@ class Parrot(Backend):
         return self._vocode(points[None], melody, mask, profile[None])[0]
 
     def _vocode(
-        self, points: Tensor, melody: Tensor, mask: Tensor, profiles: Tensor
+        self, points: Tensor, melody: Tensor, mask: Tensor, profiles: Tensor, speed: float = 1
     ) -> list[Tensor]:
         frames = self.unit_decoder(points, melody, mask, profiles)
         frames[..., ENVELOPE] += self.config.sharpening * _formants(frames[..., ENVELOPE])
         frames = self.unit_decoder.absolute(frames, profiles)
         lengths = (mask.sum(1) * FRAMES_PER_UNIT).tolist()
         return [
-            source_filter.synthesize(each[:length]) * OUTPUT_GAIN
+            source_filter.synthesize(_stretched(each[:length], speed)) * OUTPUT_GAIN
             for each, length in zip(frames, lengths, strict=True)
         ]
 
@@ -156,3 +156,9 @@ def _formants(envelopes: Tensor) -> Tensor:
     """`[batch, time, channels]`, less its broad slope."""
     padded = functional.pad(envelopes, (FORMANT_WIDTH // 2,) * 2, mode="replicate")
     return envelopes - functional.avg_pool1d(padded, FORMANT_WIDTH, 1)
+
+
+def _stretched(frames: Tensor, speed: float) -> Tensor:
+    """Done last, since the networks take unusually long sounds for emphasis and raise the pitch."""
+    count = max(1, round(len(frames) / speed))
+    return functional.interpolate(frames.T[None], count, mode="linear")[0].T

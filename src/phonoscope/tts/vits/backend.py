@@ -67,6 +67,7 @@ class WaveformDecoder(nn.Module):
 class Vits(Backend):
     def __init__(self, config: SparcleTtsConfig) -> None:
         super().__init__()
+        self.config = config
         self.settings = settings = VitsSettings(**config.vits or {})
         config.vits = asdict(settings)  # Saved whole, so that new defaults never alter a model.
         shapes = VitsConfig(
@@ -104,6 +105,7 @@ class Vits(Backend):
     ) -> list[Tensor]:
         styles = self.style(profiles)
         means, log_deviations, log_durations = self.read(vectors, mask, styles)
+        speed *= self.config.pace
         lengths = (log_durations.exp().clamp(max=LONGEST_SYMBOL) / speed).clamp(min=1) * mask
         durations = functional.pad(lengths.cumsum(1).round().long(), (1, 0)).diff()
         waveforms = []
