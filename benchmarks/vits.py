@@ -1,7 +1,7 @@
 """What the VITS back end reaches: on a few utterances that it trained on, or within a budget.
 
-python -m benchmarks.vits VCTK --overfit 6 --steps 700 --batch-size 4
-python -m benchmarks.vits VCTK --minutes 10 --text-encoder sparcle
+python -m benchmarks.vits VCTK --overfit 6 --steps 1200 --batch-size 4
+python -m benchmarks.vits VCTK --minutes 10 --text-encoder sparcle --steps 1800
 """
 
 import argparse
