@@ -127,8 +127,10 @@ class Parrot(Backend):
         points, logits, melody, mask = self.text_to_units.decode(
             states, durations, times, centroids
         )
-        likely = (logits / max(config.unit_temperature, 1e-3)).softmax(-1) @ centroids
-        points = points.lerp(likely, config.unit_share) * config.articulation
+        if config.unit_share:
+            likely = (logits / max(config.unit_temperature, 1e-3)).softmax(-1) @ centroids
+            points = points.lerp(likely, config.unit_share)
+        points = points * config.articulation
         return self._vocode(points, melody * config.intonation, mask, profiles, speed)
 
     def resynthesize(self, points: Tensor, frames: Tensor, profile: Tensor) -> Tensor:
