@@ -101,7 +101,7 @@ def _take_on_writing(
     config.is_english = is_english(corpus.language)
     new = "".join(letter for letter in corpus.letters if letter not in tokenizer.letters)
     if new and not (config.is_english and was_english):
-        model.text_encoder.add_letters(new, config.hidden_size)
+        model.text_encoder.add_letters(new)
         config.extra_letters += new
     return SparcleTokenizer(config.letters + config.extra_letters, corpus.language)
 

@@ -72,19 +72,20 @@ class TextEncoder(nn.Module):
             self.projection = nn.Linear(self.sparcle.config.hidden_size, width)
         else:
             self.table = nn.Embedding(len(self.ids), width)
-        self.extra: ExtraLetters | None = None
-        if config.extra_letters:
-            self.add_letters(config.extra_letters, width)
         self.gap_table = nn.Embedding(len(Gap), width)
         self.position = nn.Linear(4 * len(POSITION_SCALES) + 1, width)
         self.dropout = nn.Dropout(config.dropout)
+        self.extra: ExtraLetters | None = None
+        if config.extra_letters:
+            self.add_letters(config.extra_letters)
 
     @property
     def timbre_size(self) -> int:
         return self.sparcle.config.timbre_size if self.sparcle and self.use_timbre else 0
 
-    def add_letters(self, letters: str, width: int) -> None:
+    def add_letters(self, letters: str) -> None:
         """Each starts out as the first letter of its romanization, or else as an apostrophe."""
+        width = self.gap_table.embedding_dim
         old = self.extra or ExtraLetters(len(self.ids), 0, width)
         known = {symbol: index for symbol, index in self.ids.items() if index < old.known}
         stand_ins = [
