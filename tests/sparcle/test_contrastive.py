@@ -51,13 +51,6 @@ def test_two_processes_with_uneven_batches_learn_as_one_that_holds_both(tmp_path
         )
 
 
-if __name__ == "__main__":
-    accelerator = start_accelerator()
-    rank = accelerator.process_index
-    save_file(weights_after_training([slice(3), slice(3, 8)][rank]), f"{sys.argv[1]}/{rank}")
-    accelerator.end_training()
-
-
 @pytest.mark.parametrize("head", [False, True])
 def test_a_saved_pair_comes_back_whole_and_its_encoder_without_the_head(tmp_path, head):
     torch.manual_seed(0)
@@ -70,3 +63,10 @@ def test_a_saved_pair_comes_back_whole_and_its_encoder_without_the_head(tmp_path
     before_head = torch.nn.functional.layer_norm(whole.hidden_states[-2], (16,))
     found = SparcleModel.from_pretrained(tmp_path)(ids).last_hidden_state
     torch.testing.assert_close(found, before_head if head else whole.last_hidden_state)
+
+
+if __name__ == "__main__":
+    accelerator = start_accelerator()
+    rank = accelerator.process_index
+    save_file(weights_after_training([slice(3), slice(3, 8)][rank]), f"{sys.argv[1]}/{rank}")
+    accelerator.end_training()
