@@ -10,7 +10,8 @@ from phonoscope.spam.evaluation import scores
 from phonoscope.spam.fitting.clips import Clip, read_clips
 from phonoscope.spam.listener import Listener
 
-VALIDATION_LANGUAGES = ("aeb", "bem", "brv", "cha", "ewe", "hil", "lkt", "njm")
+# Between them they mark length, aspiration, ejectives, nasalisation and affricates.
+VALIDATION_LANGUAGES = ("ady", "aeb", "afn", "ben", "cbv", "ewe", "hil", "khm", "knn", "lug", "njm")
 VALIDATION_SPEAKERS = ("fapb0", "mbma1")
 
 

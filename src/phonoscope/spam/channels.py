@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonoscope.phonology import FEATURE_NAMES, features
+from phonoscope.phonology.symbols import MARKS, TIE
 
 SILENCE = ""  # the label of silence, always first among labels
 SILENCE_CHANNEL = "silence"
@@ -43,6 +44,14 @@ def channel_vectors(
 @lru_cache(4096)
 def is_vowel(label: str) -> bool:
     return label != SILENCE and bool((features(label)[:, FEATURE_NAMES.index("syl")] > 0).any())
+
+
+@lru_cache(4096)
+def marks(label: str) -> frozenset[tuple[str, bool]]:
+    """A label's diacritics and tie bars, each with whether it stands on a vowel."""
+    return frozenset(
+        (symbol, is_vowel(label)) for symbol in label if symbol in MARKS or symbol == TIE
+    )
 
 
 def is_stop(label: str) -> bool:

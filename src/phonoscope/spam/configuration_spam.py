@@ -26,11 +26,14 @@ class SpamConfig(CheckpointConfig):
         head_blocks: How many blocks they have at the encoder's frame rate.
         embedding_size: The width of the space that 10 ms ticks and phones are compared in.
         adapter_rank: The rank of the learned corrections to the encoder's layers, or 0 for none.
+        local_level: Whether the spectrogram follows the level of the speech nearby. Otherwise, as
+            in format 1, each window is scaled by its peak.
         decoding: Overrides of `segmental.Weights`.
         calibration: The weights that turn a segment's cues into its `score`, then a bias.
     """
 
     model_type = "spam"
+    latest_format_version = 2
 
     def __init__(
         self,
@@ -46,6 +49,7 @@ class SpamConfig(CheckpointConfig):
         head_blocks: int = 4,
         embedding_size: int = 64,
         adapter_rank: int = 0,
+        local_level: bool = False,
         decoding: dict[str, float] | None = None,
         calibration: list[float] | None = None,
         **kwargs: Any,
@@ -64,6 +68,7 @@ class SpamConfig(CheckpointConfig):
         self.head_blocks = head_blocks
         self.embedding_size = embedding_size
         self.adapter_rank = adapter_rank
+        self.local_level = local_level
         self.decoding = decoding or {}
         self.calibration = calibration
         super().__init__(**kwargs)

@@ -56,7 +56,7 @@ class SpamForPhoneSegmentation(CompleteModel):
     def __init__(self, config: SpamConfig) -> None:
         super().__init__(config)
         self.activation_map = nn.Linear(config.hidden_size, len(config.channels))
-        self.spectrogram = Spectrogram()
+        self.spectrogram = Spectrogram(local_level=config.local_level)
         self.heads: Any = (
             LearnedHeads(config, self.spectrogram.bands)
             if config.method == "learned"

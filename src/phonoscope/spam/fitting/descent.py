@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -9,12 +10,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from phonoscope.backbone.clock import TICK_SECONDS, TICKS_PER_FRAME
-from phonoscope.spam.channels import channel_vectors
+from phonoscope.spam.channels import channel_vectors, marks
 from phonoscope.spam.fitting.augmentation import augment
+from phonoscope.spam.fitting.clips import Clip, phones_of
 from phonoscope.spam.fitting.scenes import SceneMaker, Scenes, Source
 from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation
 from phonoscope.spam.phone_vectors import Description, PhoneVectors
-from phonoscope.training import Schedule, start_accelerator, train
+from phonoscope.training import Schedule, Status, start_accelerator, train
 
 BOUNDARY_WEIGHT = 3.0
 CHANNEL_WEIGHT = 1.0
@@ -23,6 +25,8 @@ SILENCE_SHARE = 0.2
 DURATION_RIDGE = 3.0
 UNHEARD_SHARE = 1e-5
 EARLIER_PHONES = 10
+SEGMENT_WEIGHT = 0.5
+UNUSED_MARK_ODDS = 0.01
 
 
 def descend(
@@ -31,10 +35,12 @@ def descend(
     schedule: Schedule,
     *,
     batch_seconds: float,
-    progress: Callable[[], None] | None = None,
+    state_file: Path | None = None,
+    progress: Callable[[Status], None] | None = None,
 ) -> None:
     """Train every weight that requires a gradient, and leave the model on the training device."""
-    objective = _Objective(model.to(start_accelerator().device), sources)
+    maker = SceneMaker(sources, model.heads.phone_vectors.labels, seconds=batch_seconds)
+    objective = _Objective(model.to(start_accelerator().device), sources, maker.speakers)
     own = [p for name, p in objective.named_parameters() if ".backbone." not in name]
     groups = [
         {"params": own},
@@ -45,11 +51,12 @@ def descend(
     ]
     train(
         objective,
-        SceneMaker(sources, model.heads.phone_vectors.labels, seconds=batch_seconds),
+        maker,
         objective,
         replace(schedule, warmup_steps=min(schedule.warmup_steps, schedule.steps // 10)),
         parts=[groups],
-        progress=(lambda _: progress()) if progress else None,
+        state_file=state_file,
+        progress=progress,
     )
     model.eval()
 
@@ -93,7 +100,12 @@ def _tally(labels: Sequence[str], sources: Sequence[Source]) -> tuple[Tensor, Te
 class _Objective(nn.Module):
     """The losses. Priors are added to the logits, so that embeddings learn likelihoods alone."""
 
-    def __init__(self, model: SpamForPhoneSegmentation, sources: Sequence[Source]) -> None:
+    def __init__(
+        self,
+        model: SpamForPhoneSegmentation,
+        sources: Sequence[Source],
+        speakers: Sequence[tuple[list[Clip], Source]],
+    ) -> None:
         super().__init__()
         self.model = model
         vectors, device = model.heads.phone_vectors, model.device
@@ -103,15 +115,22 @@ class _Objective(nn.Module):
         others = range(1, 1 + max(source.convention for source in sources))
         groups = [[source for source in sources if source.convention == c] for c in others]
         priors = [vectors.shares(self.description), *(_tally(vectors.labels, g)[0] for g in groups)]
-        self.log_priors = torch.stack([each.to(device, torch.float32) for each in priors]).log()
+        own_priors = [
+            priors[source.convention].to(device, torch.float32)
+            * (_mark_odds(vectors.labels, clips).to(device) if source.marks_optional else 1)
+            for clips, source in speakers
+        ]
+        self.log_priors = torch.stack(own_priors).log()
+        self.convention_of = torch.tensor([s.convention for _, s in speakers], device=device)
         self.conventions = nn.Embedding(len(priors), model.config.head_size, padding_idx=0)
 
     def forward(self, scenes: Scenes) -> dict[str, Tensor]:
         with torch.autocast(scenes.sources.device.type, enabled=False):
             waveforms = augment(scenes)
-        output = self.model(waveforms, scenes.lengths, self.conventions(scenes.conventions))
+        conventions = self.conventions(self.convention_of[scenes.speakers])
+        output = self.model(waveforms, scenes.lengths, conventions)
         vectors = self.model.heads.phone_vectors(self.description)
-        logits = (output.embeddings @ vectors.T).float() + self.log_priors[scenes.conventions, None]
+        logits = (output.embeddings @ vectors.T).float() + self.log_priors[scenes.speakers, None]
         phones = functional.cross_entropy(
             logits.flatten(0, 1), scenes.labels.flatten(), reduction="none"
         )
@@ -124,10 +143,28 @@ class _Objective(nn.Module):
         )
         return {
             "phones": _mean(phones, scenes.weights.flatten()),
+            "segments": SEGMENT_WEIGHT * _segment_loss(logits, scenes.labels),
             "boundaries": BOUNDARY_WEIGHT * _mean(boundaries, scenes.weights > 0),
             "channels": CHANNEL_WEIGHT * _mean(channels.mean(-1), scenes.weights[:, centres]),
         }
 
 
+def _mark_odds(labels: Sequence[str], clips: Sequence[Clip]) -> Tensor:
+    """Labels with a mark that the clips never use are no rivals, so nothing is learned of them."""
+    used = set().union(*map(marks, phones_of(clips)))
+    return torch.tensor([1.0 if marks(label) <= used else UNUSED_MARK_ODDS for label in labels])
+
+
+def _segment_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    """Each phone judged on the mean of its ticks, as in the search, so its release can decide."""
+    starts = functional.pad(labels.diff(dim=1) != 0, (1, 0), value=True).flatten()
+    owners, targets = starts.cumsum(0) - 1, labels.flatten()[starts]
+    sums = logits.new_zeros(len(targets), logits.shape[2]).index_add(
+        0, owners, logits.flatten(0, 1)
+    )
+    losses = functional.cross_entropy(sums / owners.bincount()[:, None], targets, reduction="none")
+    return _mean(losses, targets > 0)
+
+
 def _mean(losses: Tensor, weights: Tensor) -> Tensor:
-    return (losses * weights).sum() / weights.sum()
+    return (losses * weights).sum() / weights.sum().clamp(min=1e-6)

@@ -173,7 +173,7 @@ def _train(
     if unfreeze:
         model.backbone.layers[-unfreeze:].requires_grad_(True)
         model.keep_backbone()
-    descend(model, sources, schedule, batch_seconds=BATCH_SECONDS, progress=advance)
+    descend(model, sources, schedule, batch_seconds=BATCH_SECONDS, progress=lambda _: advance())
     model.backbone.requires_grad_(False)
 
 

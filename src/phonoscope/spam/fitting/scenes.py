@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from torch import Tensor
 from phonoscope.audio import SAMPLE_RATE
 from phonoscope.backbone.clock import FRAME_SAMPLES, TICK_SAMPLES
 from phonoscope.spam.fitting.clips import Clip
+from phonoscope.spam.fitting.held_vowels import with_held_vowel
 
 # Lengths and speeds come from short lists, so that every FFT has a quick size.
 UNIT_SAMPLES = 20 * FRAME_SAMPLES
@@ -19,7 +21,10 @@ SCENE_UNITS = (3, 4, 7, 11, 16)
 SPEEDS = (0.85, 0.9, 0.95, 1.0, 1.0, 1.05, 1.1, 1.15, 1.25)
 BOUNDARY_SPREAD_TICKS = 1.1
 QUIET_MARGIN_SAMPLES = 800  # next to speech, a margin still holds some of it
-SPEECHLESS_SHARE = 0.05
+SPEECHLESS_SHARE = 0.07
+HELD_VOWEL_SHARE = 0.06
+UNEVEN_SHARE = 0.15
+SOFTEST_DECIBELS = -40
 
 
 @dataclass(frozen=True)
@@ -29,11 +34,14 @@ class Source:
     Attributes:
         convention: 0 for labels that the model should imitate. Another number marks labels made
             another way, such as from a dictionary: they teach sounds, but not habits.
+        marks_optional: Whether a speaker's labels that never use a mark, such as length, say
+            nothing about it. Otherwise they say that it is absent.
     """
 
     clips: Sequence[Clip]
     share: float = 1.0
     convention: int = 0
+    marks_optional: bool = False
 
 
 class Scenes(NamedTuple):
@@ -44,24 +52,23 @@ class Scenes(NamedTuple):
     labels: Tensor  # (batch, ticks)
     weights: Tensor  # (batch, ticks): 0 in padding, and less in a long phone than a short one
     boundaries: Tensor  # (batch, ticks): 1 at a boundary, fading with distance
-    conventions: Tensor
+    speakers: Tensor  # (batch,): indices of `SceneMaker.speakers`
+    softest: Tensor  # (batch,): the gain of the softest clip
 
 
 class SceneMaker:
     def __init__(self, sources: Sequence[Source], labels: Sequence[str], *, seconds: float) -> None:
         self.seconds = seconds
-        numbers = {label: number for number, label in enumerate(labels)}
-        self.groups: list[tuple[list[Clip], int]] = []
-        self.numbers: dict[Clip, NDArray[np.int64]] = {}
+        self.numbers = {label: number for number, label in enumerate(labels)}
+        self.speakers: list[tuple[list[Clip], Source]] = []
         chances = []
         for source in sources:
             speakers: dict[str, list[Clip]] = {}
             for clip in source.clips:
                 speakers.setdefault(clip.speaker, []).append(clip)
-                self.numbers[clip] = np.array([numbers[phone] for phone in clip.phones])
             sizes = np.sqrt([sum(clip.duration for clip in each) for each in speakers.values()])
             chances += list(source.share * sizes / sizes.sum())
-            self.groups += [(clips, source.convention) for clips in speakers.values()]
+            self.speakers += [(clips, source) for clips in speakers.values()]
         self.chances = np.array(chances) / sum(chances)
 
     def __call__(self, random: np.random.Generator) -> Scenes:
@@ -69,32 +76,46 @@ class SceneMaker:
         count = max(1, round(self.seconds * SAMPLE_RATE / (units * UNIT_SAMPLES)))
         ticks = units * UNIT_SAMPLES // TICK_SAMPLES
         sources = np.zeros((count, round((units + 1) * UNIT_SAMPLES * speed)), np.float16)
-        lengths, conventions = np.zeros((2, count), np.int64)
+        lengths, softest = np.zeros(count, np.int64), np.ones(count, np.float32)
         labels = np.zeros((count, ticks), np.int64)
         weights, boundaries = np.zeros((2, count, ticks), np.float32)
-        for row, group in enumerate(random.choice(len(self.groups), count, p=self.chances)):
-            clips, conventions[row] = self.groups[group]
+        speakers = random.choice(len(self.speakers), count, p=self.chances)
+        for row, speaker in enumerate(speakers):
+            if random.random() < UNEVEN_SHARE:
+                softest[row] = 10 ** (random.uniform(SOFTEST_DECIBELS, 0) / 20)
             canvas = sources[row, : round(units * UNIT_SAMPLES * speed)]
-            numbers, spans, used = self._compose(canvas, clips, random)
+            numbers, spans, used = self._compose(
+                canvas, self.speakers[speaker][0], softest[row], random
+            )
             lengths[row] = min(used / speed, units * UNIT_SAMPLES)
             heard = slice(0, lengths[row] // TICK_SAMPLES)
             spans = spans / (speed * TICK_SAMPLES)
             _mark(numbers, spans, labels[row, heard], weights[row, heard], boundaries[row, heard])
-        arrays = sources, lengths, labels, weights, boundaries, conventions
+        arrays = sources, lengths, labels, weights, boundaries, speakers, softest
         return Scenes(*map(torch.from_numpy, arrays))
 
     def _compose(
-        self, canvas: NDArray[np.float16], clips: list[Clip], random: np.random.Generator
+        self,
+        canvas: NDArray[np.float16],
+        clips: list[Clip],
+        soft: float,
+        random: np.random.Generator,
     ) -> tuple[NDArray[np.int64], NDArray[np.float64], int]:
-        """Fill the canvas. Returns label numbers, their spans in samples, and the samples used."""
+        """Fill the canvas. Returns label numbers, their spans in samples, and the samples used.
+
+        Every other clip gets the gain `soft`, as when one speaker is far from the microphone.
+        """
         numbers, spans = [np.zeros(0, np.int64)], [np.zeros((0, 2))]
         if random.random() < SPEECHLESS_SHARE:
             if random.random() < 0.6:
                 _room_tone(canvas, clips[random.integers(len(clips))])
             return numbers[0], spans[0], len(canvas)
         position, is_excerpt = 0, random.random() < 0.4
+        is_held, gains = random.random() < HELD_VOWEL_SHARE, cycle(random.permutation([1, soft]))
         while position < len(canvas):
-            clip = clips[random.integers(len(clips))]
+            clip, entry = clips[random.integers(len(clips))], position
+            if is_held:
+                clip = with_held_vowel(clip, random)
             speech = clip.spans * SAMPLE_RATE
             start, end = 0, len(clip.samples)
             if random.random() < 0.5:
@@ -113,9 +134,10 @@ class SceneMaker:
                 position += len(pause)
             end = min(end, start + len(canvas) - position)
             canvas[position : position + end - start] = clip.samples[start:end]
-            numbers.append(self.numbers[clip])
+            numbers.append(np.array([self.numbers[phone] for phone in clip.phones]))
             spans.append(speech.clip(start, end) + position - start)
             position += end - start
+            canvas[entry:position] *= next(gains)
         return np.concatenate(numbers), np.concatenate(spans), max(position, FRAME_SAMPLES * 2)
 
 

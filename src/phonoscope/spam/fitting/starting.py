@@ -24,6 +24,7 @@ def new_model(
     """With `method="paper"` it is finished. `settings` are those of `SpamConfig`."""
     config = SpamConfig(**settings)
     is_paper = config.method == "paper"
+    config.local_level = not is_paper
     backbone = load_backbone(config.backbone, config.layer, config.backbone_revision)
     backbone.to(start_accelerator().device)
     parts = []
