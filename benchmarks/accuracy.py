@@ -14,7 +14,7 @@ from transformers import pipeline
 from benchmarks.spam_data import load_rows, print_table
 from phonoscope import PhonoscopeError, bundled, fit
 from phonoscope.audio import SAMPLE_RATE, load_audio
-from phonoscope.spam.evaluation import evaluate, scores
+from phonoscope.recognition.evaluation import evaluate, scores
 
 SCORES = ("r_value", "precision", "recall", "pfer", "per")
 TITLES = ["R-value", "Precision", "Recall", "PFER", "PER"]

@@ -6,9 +6,9 @@ from torch import nn
 from torch.nn import functional
 
 from benchmarks.spam_data import Corpora
-from phonoscope.backbone import FRAME_SECONDS
-from phonoscope.spam.evaluation import scores
-from phonoscope.spam.fitting.clips import Clip, phones_of
+from phonoscope.recognition.clock import FRAME_SECONDS
+from phonoscope.recognition.evaluation import scores
+from phonoscope.spam.clips import Clip, phones_of
 from phonoscope.training import Schedule, train
 
 WIDTH = 256

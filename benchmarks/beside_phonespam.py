@@ -17,7 +17,7 @@ from phonoscope import fit, load_timit
 from phonoscope.audio import SAMPLE_RATE, find_audio, load_audio, open_audio
 from phonoscope.files import cache_folder
 from phonoscope.phonology import is_silence
-from phonoscope.spam.evaluation import evaluate, scores
+from phonoscope.recognition.evaluation import evaluate, scores
 
 BACKBONE, LAYER = "facebook/wav2vec2-base-960h", 4
 LONG_FILES = 20

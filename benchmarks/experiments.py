@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 
 from benchmarks.baselines import baseline_scores
 from benchmarks.spam_data import Corpora, decoded_scores, hear, load_split, print_table, validate
+from phonoscope.recognition.search.peak_decoder import SIGNALS, PeakDecoder
+from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder
+from phonoscope.spam.clips import phones_of
 from phonoscope.spam.configuration_spam import BACKBONES
-from phonoscope.spam.fitting.clips import phones_of
-from phonoscope.spam.fitting.descent import count_phones, descend
-from phonoscope.spam.fitting.scenes import Source
+from phonoscope.spam.fitting.batches import Source
 from phonoscope.spam.fitting.starting import new_model
-from phonoscope.spam.peak_decoder import SIGNALS, PeakDecoder
-from phonoscope.spam.segmental_decoder import SegmentalDecoder
+from phonoscope.spam.fitting.training import count_phones, train_network
 from phonoscope.training import Schedule
 
 COLUMNS = ["VoxAngeles R", "PFER", "TIMIT R", "PFER"]
@@ -38,7 +38,7 @@ def learned(sources: list[Source], steps: int, **settings):
     clips = [clip for source in sources for clip in source.clips]
     model = new_model(clips[:: 1 + len(clips) // 100], phones=phones_of(clips), **settings)
     count_phones(model.heads.phone_vectors, sources)
-    descend(
+    train_network(
         model, sources, Schedule(steps, 2e-3, weight_decay=0.05, precision="bf16"), batch_seconds=16
     )
     return model
@@ -130,9 +130,9 @@ def unseen(training: Corpora, validation: Corpora, options) -> None:
     kept = [clip for clip in training.clips if not letters & set("".join(clip.phones))]
     model = learned([Source(kept)], options.steps)
     decoder, outcomes = SegmentalDecoder(model), {}
-    for clip, evidence in zip(validation.clips, hear(model, validation.clips), strict=True):
+    for clip, frame_scores in zip(validation.clips, hear(model, validation.clips), strict=True):
         same = [other for other in validation.clips if other.speaker == clip.speaker]
-        found = decoder.recognize(evidence, inventory=tuple(phones_of(same)))
+        found = decoder.recognize(frame_scores, inventory=tuple(phones_of(same)))
         for phone, middle in zip(clip.phones, clip.spans.mean(1), strict=True):
             heard = found.labels[np.searchsorted(found.edges, middle) - 1]
             group = (

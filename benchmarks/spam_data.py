@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from phonoscope.spam.decoders import decoder_for
+
 from phonoscope import load_textgrids, load_timit
 from phonoscope.annotation import to_chunks
-from phonoscope.spam.decoders import decoder_for
-from phonoscope.spam.evaluation import scores
-from phonoscope.spam.fitting.clips import Clip, read_clips
-from phonoscope.spam.listener import Listener
+from phonoscope.recognition.evaluation import scores
+from phonoscope.recognition.inference.streaming import Listener
+from phonoscope.spam.clips import Clip, read_clips
 
 # Between them they mark length, aspiration, ejectives, nasalisation and affricates.
 VALIDATION_LANGUAGES = ("ady", "aeb", "afn", "ben", "cbv", "ewe", "hil", "khm", "knn", "lug", "njm")
@@ -55,7 +56,7 @@ def hear(model, clips: list[Clip]) -> list:
 
 
 def decoded_scores(decoder, heard: list, clips: list[Clip]) -> dict[str, float]:
-    found = [to_chunks(decoder.recognize(evidence).segments(None)) for evidence in heard]
+    found = [to_chunks(decoder.recognize(frame_scores).segments(None)) for frame_scores in heard]
     return scores(found, [clip.chunks for clip in clips])
 
 

@@ -1,6 +1,6 @@
 """What SPARCLE's vectors know, on speakers, sentences and words left out of training.
 
-python -m benchmarks.recipes.sparcle LIBRISPEECH baseline --preset context-free
+python -m recipes.sparcle LIBRISPEECH baseline --preset context-free
 python -m benchmarks.sparcle LIBRISPEECH --baseline baseline --plot docs/images/sparcle-space.png
 """
 
@@ -14,19 +14,19 @@ import torch
 from accelerate.utils import send_to_device
 from torch.nn import functional
 
-from benchmarks.recipes.sparcle import short_sample
-from benchmarks.recipes.timbre import TEST_SPEAKERS, VALIDATION_SPEAKERS
 from benchmarks.spelling import dictionary, letter_phones
 from phonoscope.checkpoint import bundled
 from phonoscope.corpora.librispeech import read_librispeech
 from phonoscope.corpora.utterances import Utterance
 from phonoscope.files import cache_folder
 from phonoscope.sparcle import SparcleModel, SparcleTokenizer
-from phonoscope.sparcle.batches import SPACE, Phrase, collate
 from phonoscope.sparcle.contrastive import ContrastivePair, retrieval_errors
-from phonoscope.sparcle.extraction import TargetExtractor, TargetOptions
-from phonoscope.sparcle.targets import AcousticTargets
+from phonoscope.sparcle.pretraining.batches import SPACE, Phrase, collate
+from phonoscope.sparcle.pretraining.extraction import TargetExtractor, TargetOptions
+from phonoscope.sparcle.pretraining.targets import AcousticTargets
 from phonoscope.training import start_accelerator
+from recipes.sparcle import short_sample
+from recipes.timbre import TEST_SPEAKERS, VALIDATION_SPEAKERS
 
 DICTIONARY_WORDS = 3000
 CONTEXT_WORDS = 2

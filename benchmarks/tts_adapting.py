@@ -23,9 +23,9 @@ from piper import PiperVoice
 from phonoscope.audio import load_audio, write_wav
 from phonoscope.corpora.recordings import read_transcribed
 from phonoscope.loading import load_pipeline
-from phonoscope.tts import judges
-from phonoscope.tts.evaluation import Panel
-from phonoscope.tts.selection import TEST_LIST, listed_for_testing, without_sentences_of
+from phonoscope.tts.data.selection import TEST_LIST, listed_for_testing, without_sentences_of
+from phonoscope.tts.evaluation import judges
+from phonoscope.tts.evaluation.procedure import Evaluator
 
 PIPER_VOICE = "en/en_US/john/medium/en_US-john-medium.onnx"
 SECONDS, TESTED = 600, 50
@@ -68,11 +68,11 @@ def main() -> None:
 
         utterances = read_transcribed(corpus)
         tested = listed_for_testing(corpus, utterances)
-        panel = Panel(tested, utterances, judges.Recognizer(), judges.Resemblyzer())
-        print("the speaker", json.dumps(panel.likeness([load_audio(u.path) for u in tested])))
+        evaluator = Evaluator(tested, utterances, judges.Recognizer(), judges.Resemblyzer())
+        print("the speaker", json.dumps(evaluator.likeness([load_audio(u.path) for u in tested])))
         for name, model in {"from a reference": None, "adapted": str(adapted)}.items():
-            spoken = panel.speak(load_pipeline("text-to-speech", model))
-            print(name, json.dumps(panel.score(spoken)), flush=True)
+            spoken = evaluator.speak(load_pipeline("text-to-speech", model))
+            print(name, json.dumps(evaluator.score(spoken)), flush=True)
 
 
 if __name__ == "__main__":

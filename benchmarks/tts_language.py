@@ -15,9 +15,9 @@ from phonoscope.audio import load_audio
 from phonoscope.corpora.recordings import read_transcribed
 from phonoscope.loading import load_pipeline
 from phonoscope.tts.assembly import Design
-from phonoscope.tts.evaluation import Panel
-from phonoscope.tts.judges import Recognizer
-from phonoscope.tts.selection import TEST_LIST, listed_for_testing
+from phonoscope.tts.data.selection import TEST_LIST, listed_for_testing
+from phonoscope.tts.evaluation.judges import Recognizer
+from phonoscope.tts.evaluation.procedure import Evaluator
 from phonoscope.tts.training import train_voice
 
 TESTED = 25
@@ -45,12 +45,16 @@ def main() -> None:
         record(corpus := Path(folder, "spanish"))
         utterances = read_transcribed(corpus)
         tested = listed_for_testing(corpus, utterances)
-        panel = Panel(tested, utterances, Recognizer(language="es"), None)
-        print("the speaker", json.dumps(panel.score([load_audio(each.path) for each in tested])))
+        evaluator = Evaluator(tested, utterances, Recognizer(language="es"), None)
+        print(
+            "the speaker", json.dumps(evaluator.score([load_audio(each.path) for each in tested]))
+        )
         for name, design in DESIGNS.items():
             trained = train_voice(corpus, Path(folder, name), design)
-            spoken = panel.speak(load_pipeline("text-to-speech", str(Path(folder, name))))
-            print(name, f"{trained.minutes:.1f} min", json.dumps(panel.score(spoken)), flush=True)
+            spoken = evaluator.speak(load_pipeline("text-to-speech", str(Path(folder, name))))
+            print(
+                name, f"{trained.minutes:.1f} min", json.dumps(evaluator.score(spoken)), flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -22,8 +22,8 @@ from phonoscope import bundled
 from phonoscope.audio import load_audio
 from phonoscope.corpora.recordings import read_transcribed
 from phonoscope.metrics.wer import word_error_rate
-from phonoscope.tts.judges import Recognizer
-from phonoscope.tts.selection import listed_for_testing
+from phonoscope.tts.data.selection import listed_for_testing
+from phonoscope.tts.evaluation.judges import Recognizer
 
 PIPER_VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 
@@ -90,10 +90,10 @@ def main() -> None:
             scores = [model(torch.from_numpy(waveform)[None]).item() for waveform in waveforms]
             print(f"{name}: Distill-MOS {np.mean(scores):.2f}", flush=True)
     if "wer" in arguments.measure:
-        listener = Recognizer()
-        said = [listener.words(utterance.text) for utterance in tested]
+        recognition_model = Recognizer()
+        said = [recognition_model.words(utterance.text) for utterance in tested]
         for name, waveforms in spoken.items():
-            heard = [listener.words(text) for text in listener(waveforms)]
+            heard = [recognition_model.words(text) for text in recognition_model(waveforms)]
             print(f"{name}: WER {word_error_rate(heard, said):.1%}", flush=True)
 
 

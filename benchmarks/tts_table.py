@@ -4,7 +4,7 @@
 
 Every row has the bundled units and vocoder, which never learn from text, and the same steps,
 batches and seed. Only the text-to-unit model is trained, from nothing but its text encoder.
-It takes about an hour of one CPU core. `--rows` picks some by number, to share out the work.
+It analyses about an hour of one CPU core. `--rows` picks some by number, to share out the work.
 """
 
 import argparse
@@ -20,14 +20,14 @@ from phonoscope import SparcleTokenizer, bundled
 from phonoscope.audio import load_audio
 from phonoscope.corpora.recordings import read_transcribed
 from phonoscope.training import start_accelerator
-from phonoscope.tts import judges
 from phonoscope.tts.assembly import Design, assemble, set_voices
-from phonoscope.tts.evaluation import Panel
-from phonoscope.tts.parrot_training import train_parrot
-from phonoscope.tts.pieces import cut
+from phonoscope.tts.data.analysis import Analyzer
+from phonoscope.tts.data.selection import listed_for_testing, within_budget, without_sentences_of
+from phonoscope.tts.data.spans import cut
+from phonoscope.tts.evaluation import judges
+from phonoscope.tts.evaluation.procedure import Evaluator
+from phonoscope.tts.parrot.training import train_parrot
 from phonoscope.tts.runs import Run
-from phonoscope.tts.selection import listed_for_testing, within_budget, without_sentences_of
-from phonoscope.tts.takes import Analyzer
 
 STEPS = 300
 
@@ -57,16 +57,21 @@ ROWS = [
 ]
 
 
-def train_row(row: Row, takes, steps: int, seed: int):
+def train_row(row: Row, analyses, steps: int, seed: int):
     torch.manual_seed(seed)
     design = Design(text_encoder=row.text_encoder, unfreeze=row.unfreeze, timbre=row.timbre)
-    model, _ = assemble(design, [take.text for take in takes])
-    budget = within_budget({take.utterance: take.seconds for take in takes}, row.minutes, seed)
-    pieces = [
-        p for take in takes if take.utterance in budget for p in cut(take, model.text_encoder)
+    model, _ = assemble(design, [analyzed.text for analyzed in analyses])
+    budget = within_budget(
+        {analyzed.utterance: analyzed.seconds for analyzed in analyses}, row.minutes, seed
+    )
+    spans = [
+        p
+        for analyzed in analyses
+        if analyzed.utterance in budget
+        for p in cut(analyzed, model.text_encoder)
     ]
-    voices = set_voices(model, takes)
-    train_parrot(model, Run(takes, pieces, voices, steps=steps, vocoder_steps=0, seed=seed))
+    voices = set_voices(model, analyses)
+    train_parrot(model, Run(analyses, spans, voices, steps=steps, vocoder_steps=0, seed=seed))
     return model.eval()
 
 
@@ -86,22 +91,24 @@ def main() -> None:
     listed = listed_for_testing(arguments.corpus, utterances)
     tested = random.Random(0).sample(listed, len(listed))[: arguments.utterances]
     recognizer = judges.Recognizer(arguments.recognizer, "en", str(device))
-    panel = Panel(tested, utterances, recognizer, judges.load_verifier(arguments.verifier))
+    evaluator = Evaluator(tested, utterances, recognizer, judges.load_verifier(arguments.verifier))
 
     def report(name: object, spoken) -> None:
-        print(json.dumps({"row": str(name)} | panel.score(spoken)), flush=True)
+        print(json.dumps({"row": str(name)} | evaluator.score(spoken)), flush=True)
 
     voice = pipeline("text-to-speech", model=bundled("tts"), device=device)
     if not arguments.rows:
         report("real speech", [load_audio(each.path) for each in tested])
-        report("ceiling", panel.resynthesize(voice))
+        report("ceiling", evaluator.resynthesize(voice))
     analyzer = Analyzer(voice.model.config, tokenizer, device=device)
-    takes = analyzer.takes(without_sentences_of(listed, utterances), voice.model.backend.codebook)
+    analyses = analyzer.analyses(
+        without_sentences_of(listed, utterances), voice.model.backend.codebook
+    )
     for number in arguments.rows or range(len(ROWS)):
         row = ROWS[number]
-        model = train_row(row, takes, arguments.steps, arguments.seed)
+        model = train_row(row, analyses, arguments.steps, arguments.seed)
         model.config.pace = voice.model.config.pace
-        report(row, panel.speak(pipeline("text-to-speech", model=model, tokenizer=tokenizer)))
+        report(row, evaluator.speak(pipeline("text-to-speech", model=model, tokenizer=tokenizer)))
 
 
 if __name__ == "__main__":

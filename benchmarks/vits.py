@@ -14,13 +14,13 @@ from transformers import pipeline
 from phonoscope.audio import load_audio
 from phonoscope.corpora.recordings import read_transcribed
 from phonoscope.training import start_accelerator
-from phonoscope.tts import judges
 from phonoscope.tts.assembly import Design, assemble, set_voices
-from phonoscope.tts.evaluation import Panel
-from phonoscope.tts.pieces import cut
+from phonoscope.tts.data.analysis import Analyzer, readable
+from phonoscope.tts.data.selection import listed_for_testing, within_budget, without_sentences_of
+from phonoscope.tts.data.spans import cut
+from phonoscope.tts.evaluation import judges
+from phonoscope.tts.evaluation.procedure import Evaluator
 from phonoscope.tts.runs import Run
-from phonoscope.tts.selection import listed_for_testing, within_budget, without_sentences_of
-from phonoscope.tts.takes import Analyzer, readable
 from phonoscope.tts.vits.training import train_vits
 
 
@@ -49,18 +49,18 @@ def main() -> None:
         budget = within_budget(readable(allowed, tokenizer), arguments.minutes)
         learned = [each for each in allowed if each in budget]
 
-    takes = Analyzer(model.config, tokenizer, device=device).takes(learned, None)
-    pieces = [piece for take in takes for piece in cut(take, model.text_encoder)]
-    voices = set_voices(model, takes)
-    run = Run(takes, pieces, voices, steps=arguments.steps, batch_size=arguments.batch_size)
+    analyses = Analyzer(model.config, tokenizer, device=device).analyses(learned, None)
+    spans = [span for analyzed in analyses for span in cut(analyzed, model.text_encoder)]
+    voices = set_voices(model, analyses)
+    run = Run(analyses, spans, voices, steps=arguments.steps, batch_size=arguments.batch_size)
     report = train_vits(model, run)
     print(f"{report.steps} steps in {report.seconds:.0f} s")
 
-    panel = Panel(tested, everything, judges.Recognizer(device=str(device)), verifier)
+    evaluator = Evaluator(tested, everything, judges.Recognizer(device=str(device)), verifier)
     pipe = pipeline("text-to-speech", model=model.eval(), tokenizer=tokenizer, device=device)
-    print("VITS", json.dumps(panel.score(panel.speak(pipe))), flush=True)
+    print("VITS", json.dumps(evaluator.score(evaluator.speak(pipe))), flush=True)
     if arguments.overfit:
-        print("real", json.dumps(panel.score([load_audio(each.path) for each in tested])))
+        print("real", json.dumps(evaluator.score([load_audio(each.path) for each in tested])))
 
 
 if __name__ == "__main__":

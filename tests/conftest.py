@@ -7,6 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from phonoscope import bundled
+from phonoscope.audio import load_audio, write_wav
+from phonoscope.examples import SENTENCE, WORD
+
 SHARED = Path(os.environ.get("PHONOSCOPE_SHARED", Path(__file__).parents[2] / "shared"))
 
 
@@ -43,8 +47,6 @@ def cli(capsys):
 
 @pytest.fixture(scope="session")
 def sample_files(tmp_path_factory):
-    from phonoscope.audio import load_audio, write_wav
-    from phonoscope.examples import SENTENCE, WORD
     from phonoscope_cli.main import app
 
     folder = tmp_path_factory.mktemp("samples")
@@ -81,3 +83,16 @@ def workspace(sample_files, tmp_path, monkeypatch):
 def unused_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
+
+
+@pytest.fixture(scope="session")
+def pipe():
+    from transformers import pipeline
+
+    return pipeline("phone-recognition", model=bundled("spam"), device="cpu")
+
+
+@pytest.fixture(scope="session")
+def sentence():
+    """ "She sells fresh fish on the beach." """
+    return load_audio(SENTENCE)

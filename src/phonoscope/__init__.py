@@ -1,44 +1,46 @@
 """Timed IPA phones from speech, and speech from characters."""
 
+import os
 from importlib import import_module
 from typing import Any
 
-from phonoscope.checkpoint import bundled
 from phonoscope.errors import PhonoscopeError
-from phonoscope.spam import SpamConfig, SpamForPhoneSegmentation
-from phonoscope.sparcle import SparcleConfig, SparcleModel, SparcleTokenizer
-from phonoscope.tts import SparcleForTextToSpeech, SparcleTtsConfig
+from phonoscope.files import bundled
+from phonoscope.registration import register_with_transformers
 
-__all__ = [
-    "PhonoscopeError",
-    "SpamConfig",
-    "SpamForPhoneSegmentation",
-    "SparcleConfig",
-    "SparcleForTextToSpeech",
-    "SparcleModel",
-    "SparcleTokenizer",
-    "SparcleTtsConfig",
-    "bundled",
-]
+# ONNX Runtime reads this as it is imported. Otherwise it stores a device id and reports its use.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+register_with_transformers()
 
-# Names whose modules are imported on first use, since few programs need them all.
-_LAZY = {
-    "fit": "phonoscope.spam.fitting",
-    "load_timit": "phonoscope.corpora.labelled",
-    "load_textgrids": "phonoscope.corpora.labelled",
-    "load_labelled": "phonoscope.corpora.labelled",
-    "load_vctk": "phonoscope.corpora.vctk",
-    "load_librispeech": "phonoscope.corpora.librispeech",
-    "RValue": "phonoscope.metrics.evaluate_metrics",
-    "Pfer": "phonoscope.metrics.evaluate_metrics",
+# Each name's module is imported on first use, so that recognition alone never pays for torch.
+_MODULES = {
+    "SpamConfig": "spam",
+    "SpamForPhoneSegmentation": "spam",
+    "SparcleConfig": "sparcle",
+    "SparcleModel": "sparcle",
+    "SparcleTokenizer": "sparcle",
+    "SparcleForTextToSpeech": "tts",
+    "SparcleTtsConfig": "tts",
+    "fit": "spam.fitting",
+    "load_recognizer": "loading",
+    "load_timit": "corpora.labelled",
+    "load_textgrids": "corpora.labelled",
+    "load_labelled": "corpora.labelled",
+    "load_vctk": "corpora.vctk",
+    "load_librispeech": "corpora.librispeech",
+    "RValue": "metrics.evaluate_metrics",
+    "Pfer": "metrics.evaluate_metrics",
 }
+
+__all__ = ["PhonoscopeError", "bundled"]
+__all__.extend(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_LAZY[name]), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return sorted([*globals(), *_LAZY])
+    return sorted([*globals(), *_MODULES])

@@ -1,26 +1,49 @@
 """What every Phonoscope checkpoint shares: a format version, card facts and a loading shim."""
 
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
 
 from torch import nn
 from transformers import PreTrainedConfig, PreTrainedModel
+from transformers.utils.logging import set_tqdm_hook
 
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import atomic_file
 
-BUNDLED = Path(__file__).parent / "checkpoints"
 SHIM = "modeling_phonoscope"
+SAVED_FILES = (
+    "config.json", "generation_config.json", "tokenizer_config.json", "skipped.txt",
+    "model.safetensors", "pooling.safetensors", "model.onnx",
+)  # fmt: skip
 
 
-def bundled(name: str) -> str:
-    """The path of a bundled checkpoint: `"spam"`, `"sparcle"` or `"tts"`."""
-    known = sorted(path.name for path in BUNDLED.iterdir())
-    if name not in known:
-        raise PhonoscopeError(
-            f"Nothing called {name!r} is bundled. Choose from {', '.join(known)}."
-        )
-    return str(BUNDLED / name)
+def refuse_foreign_files(folder: Path) -> None:
+    """Saving may replace a checkpoint of ours, but no other file that has one of its names."""
+    if not (folder / f"{SHIM}.py").is_file():
+        for path in filter(Path.exists, (folder / name for name in SAVED_FILES)):
+            raise PhonoscopeError(
+                f"{folder} is no Phonoscope model, and saving one there would replace its "
+                f"{path.name}. Choose another folder."
+            )
+
+
+def binding_license(sources: Iterable["CheckpointConfig"]) -> str | None:
+    """One that binds whatever is made from these models. A free one leaves it to the maker."""
+    stated = (source.license or "" for source in sources)
+    return max((each for each in stated if re.search("-(nc|sa|nd)", each)), key=len, default=None)
+
+
+@contextmanager
+def _without_bars() -> Iterator[None]:
+    """Our weights take an instant. Downloads keep their bars, which are the Hub client's."""
+    hook = set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
+    try:
+        yield
+    finally:
+        set_tqdm_hook(hook)
 
 
 class CheckpointConfig(PreTrainedConfig):
@@ -72,7 +95,8 @@ class CheckpointModel(PreTrainedModel):
         self.config.auto_map = {"AutoConfig": f"{SHIM}.{config}"} | dict.fromkeys(
             self.auto_classes, f"{SHIM}.{model}"
         )
-        super().save_pretrained(save_directory, *args, **kwargs)
+        with _without_bars():
+            super().save_pretrained(save_directory, *args, **kwargs)
         with atomic_file(Path(save_directory) / f"{SHIM}.py", overwrite=True) as shim:
             names = ", ".join(sorted([config, model]))
             shim.write_text(f"from phonoscope import {names}  # noqa: F401\n", encoding="utf-8")
@@ -89,11 +113,13 @@ class CompleteModel(CheckpointModel):
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         name = pretrained_model_name_or_path
         wants_report = kwargs.pop("output_loading_info", False)
-        loaded: Any = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
+        with _without_bars():
+            loaded: Any = super().from_pretrained(name, *args, output_loading_info=True, **kwargs)
         model, report = loaded
         if missing := sorted(report["missing_keys"]):
             raise PhonoscopeError(f"{name} lacks {len(missing)} weights, such as {missing[0]}.")
-        model._finish_loading(kwargs)
+        with _without_bars():
+            model._finish_loading(kwargs)
         return loaded if wants_report else model
 
     def _finish_loading(self, options: dict[str, Any]) -> None:

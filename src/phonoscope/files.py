@@ -1,5 +1,6 @@
 """Finding files, reading text, and writing so that nothing is half-written or replaced unasked."""
 
+import hashlib
 import json
 import os
 import secrets
@@ -8,13 +9,30 @@ from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import xxhash
+
 from phonoscope.errors import PhonoscopeError
 
 PathLike = str | os.PathLike[str]
 
+BUNDLED = Path(__file__).parent / "checkpoints"
 MAX_TEXT_BYTES = 256 * 2**20
 # At the top of a drive, and unreadable or full of deleted files.
 _SYSTEM_FOLDERS = ("lost+found", "System Volume Information", "$RECYCLE.BIN")
+
+
+class NotUnicodeError(PhonoscopeError):
+    """A text file in some older encoding, or no text at all."""
+
+
+def bundled(name: str) -> str:
+    """The path of a bundled checkpoint: `"spam"`, `"sparcle"` or `"tts"`."""
+    known = sorted(path.name for path in BUNDLED.iterdir())
+    if name not in known:
+        raise PhonoscopeError(
+            f"Nothing called {name!r} is bundled. Choose from {', '.join(known)}."
+        )
+    return str(BUNDLED / name)
 
 
 @contextmanager
@@ -36,10 +54,19 @@ def read_text(path: PathLike) -> str:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise PhonoscopeError(
+        raise NotUnicodeError(
             f"{path} is not Unicode text (line {line}). Save it with the encoding UTF-8."
         ) from error
+    return with_line_feeds(text)
+
+
+def with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def file_digest(path: PathLike) -> str:
+    with explain_os_errors("read", path), Path(path).open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
 
 
 def find_files(folder: PathLike, suffixes: Container[str]) -> list[Path]:

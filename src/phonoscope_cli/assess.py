@@ -26,11 +26,10 @@ def assess(
     """Compare a pronunciation with the phones expected."""
     settings = options.choice_of_phones(inventory, language, notation)
     from phonoscope.audio import open_audio
-    from phonoscope.loading import load_pipeline
+    from phonoscope.loading import load_recognizer
 
     recording = open_audio(audio, channel=channel)
-    pipe = load_pipeline("phone-recognition", model, device=device)
-    result = pipe.assess(recording, phones, **settings)
+    result = load_recognizer(model, device=device).assess(recording, phones, **settings)
     if as_json:
         print_json(result)
     else:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from phonoscope_cli import options
+from phonoscope_cli.cards import card_writer
 from phonoscope_cli.console import print_json, print_table, progress_bar, tell
 from phonoscope_cli.options import Notation
 
@@ -57,14 +58,15 @@ def fit(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Fit a model on labelled recordings: TextGrids, or TIMIT's layout."""
+    from phonoscope.checkpoint import refuse_foreign_files
     from phonoscope.corpora import load_labelled
-    from phonoscope.corpora.names import corpus_name
     from phonoscope.files import atomic_folder, refuse_existing
-    from phonoscope.hub import write_card
     from phonoscope.spam import fitting
     from phonoscope.training import start_accelerator
 
+    refuse_foreign_files(output)
     refuse_existing(output, overwrite=overwrite)
+    write_card = card_writer(output)
     datasets = [load_labelled(corpus, tier=tier, notation=notation.value) for corpus in corpora]
     is_main = start_accelerator().is_main_process
     # Opened first, so that an unwritable output is found before the training.
@@ -83,12 +85,12 @@ def fit(
         )
         if folder is None:
             return
-        fitted.model.config.training_data += map(corpus_name, corpora)
         fitted.model.save_pretrained(folder, self_contained=self_contained)
-    write_card(output)
+    write_card()
     stages = {"before": fitted.before, "after": fitted.after}
     if scores := {stage: values for stage, values in stages.items() if values}:
-        _print_scores(f"{fitted.held_back} held back", scores)
+        _print_scores(f"{fitted.held_back} held back", scores, fitted.margins)
+        tell("± is a 95% interval. More labelled recordings narrow it.")
     tell(f"Saved the model in {output}.")
 
 
@@ -102,24 +104,30 @@ def evaluate(
 ) -> None:
     """Score a model's boundaries and phones against your labels."""
     from phonoscope.corpora import load_labelled
-    from phonoscope.loading import load_pipeline
-    from phonoscope.spam import evaluation
+    from phonoscope.loading import load_recognizer
+    from phonoscope.recognition import evaluation
 
     dataset = load_labelled(corpus, tier=tier, notation=notation.value)
-    pipe = load_pipeline("phone-recognition", model, device=device)
+    recognizer = load_recognizer(model, device=device)
     with progress_bar("Evaluating") as bar:
-        scores = evaluation.evaluate(pipe, dataset, progress=bar)
+        scores = evaluation.evaluate(recognizer, dataset, progress=bar)
     if as_json:
         print_json(scores)
         return
     languages = scores["languages"] if len(scores["languages"]) > 1 else {}
-    _print_scores("%", {**languages, f"all {len(dataset):,} recordings": scores})
+    _print_scores("%", {**languages, f"all {len(dataset):,} recordings": scores}, {})
     if confusions := scores["confusions"][:_CONFUSIONS_SHOWN]:
         print()
         rows = [[label or "-", heard or "-", str(count)] for label, heard, count in confusions]
         print_table(["label", "heard", "times"], rows)
 
 
-def _print_scores(title: str, scores: dict[str, dict[str, Any]]) -> None:
-    rows = [[name, *(f"{100 * row[key]:.1f}" for key in _SCORES)] for name, row in scores.items()]
+def _print_scores(
+    title: str, scores: dict[str, dict[str, Any]], margins: dict[str, dict[str, float]]
+) -> None:
+    def cell(name: str, key: str) -> str:
+        margin = f" ± {100 * margins[name][key]:.1f}" if name in margins else ""
+        return f"{100 * scores[name][key]:.1f}{margin}"
+
+    rows = [[name, *(cell(name, key) for key in _SCORES)] for name in scores]
     print_table([title, *_SCORES.values()], rows)

@@ -34,7 +34,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Channel = Annotated[
     int | None,
     typer.Option(
-        "--channel", min=1, metavar="N", help="Use one channel: 1 is left. [default: a mix of all]"
+        "--channel", min=1, metavar="N", help="Use one channel: 1 is left. [default: all]"
     ),
 ]
 NotationOption = Annotated[
@@ -80,7 +80,7 @@ AddTo = Annotated[
     typer.Option(
         "--add-to",
         exists=True,
-        help="Your TextGrid, or a folder of them: each output is a copy with a new tier.",
+        help="A TextGrid or ELAN file, or a folder of them: outputs are copies with new tiers.",
     ),
 ]
 Uncertain = Annotated[
@@ -98,3 +98,8 @@ def choice_of_phones(
     if inventory and language is not None:
         raise typer.BadParameter("give --inventory or --language, not both.")
     return {"inventory": inventory, "language": language, "notation": notation.value}
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Those that the user set. The library has the defaults of the rest."""
+    return {name: value for name, value in options.items() if value is not None}

@@ -5,16 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from phonoscope_cli.cards import card_writer
 from phonoscope_cli.console import progress_bar, tell
-from phonoscope_cli.options import Overwrite
+from phonoscope_cli.options import Overwrite, given
 
 if TYPE_CHECKING:
-    from phonoscope.sparcle.targets import AcousticTargets
+    from phonoscope.sparcle.pretraining.targets import AcousticTargets
     from phonoscope.training import Status
 
 app = typer.Typer(help="Character vectors that know their sound.", no_args_is_help=True)
-
-WHISPER, WAV2VEC2 = "openai/whisper-base", "facebook/wav2vec2-base-960h"
 
 
 @app.command()
@@ -27,22 +26,22 @@ def pretrain(
         ),
     ],
     output: Annotated[Path, typer.Option(help="Folder for the encoder and its tokenizer.")],
-    preset: Annotated[str, typer.Option(help="small, paper or context-free.")] = "small",
-    steps: Annotated[int, typer.Option(min=1)] = 3000,
-    batch_characters: Annotated[int, typer.Option(min=1, help="For each process.")] = 4096,
-    learning_rate: Annotated[
-        float | None, typer.Option(help="By default 0.002, or 0.0003 for the paper's size.")
+    preset: Annotated[
+        str | None, typer.Option(help="small, paper or context-free. [default: small]")
     ] = None,
-    backbone: Annotated[str, typer.Option(help="The speech encoder: Hub id or folder.")] = WHISPER,
-    layer: Annotated[int, typer.Option(help="The backbone's layer to match.")] = 3,
-    aligner: Annotated[str, typer.Option(help="A CTC model over characters.")] = WAV2VEC2,
-    timbre: Annotated[str, typer.Option(help="spectral, or an x-vector model.")] = "spectral",
+    steps: Annotated[int | None, typer.Option(min=1, help="[default: 3000]")] = None,
+    batch_characters: Annotated[int | None, typer.Option(min=1, help="For each process.")] = None,
+    learning_rate: Annotated[float | None, typer.Option(help="[default: by the preset]")] = None,
+    backbone: Annotated[str | None, typer.Option(help="A speech encoder's id or folder.")] = None,
+    layer: Annotated[int | None, typer.Option(help="The backbone's layer to match.")] = None,
+    aligner: Annotated[str | None, typer.Option(help="A CTC model over characters.")] = None,
+    timbre: Annotated[str | None, typer.Option(help="spectral, or an x-vector model.")] = None,
     language: Annotated[
         str, typer.Option(help="For spelling numbers, such as en or de. auto knows only English.")
     ] = "auto",
-    precision: Annotated[str, typer.Option(help="auto (mixed on GPUs), no, bf16, fp16.")] = "auto",
-    save_every: Annotated[int, typer.Option(min=1, help="Steps.")] = 100,
-    validate_every: Annotated[int, typer.Option(min=1, help="Steps.")] = 250,
+    precision: Annotated[str | None, typer.Option(help="auto, no, bf16 or fp16.")] = None,
+    save_every: Annotated[int | None, typer.Option(min=1, help="Steps.")] = None,
+    validate_every: Annotated[int | None, typer.Option(min=1, help="Steps.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     cache: Annotated[
         Path | None, typer.Option(help="Folder for the frames: about 0.2 GB an hour of speech.")
@@ -50,26 +49,15 @@ def pretrain(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a SPARCLE encoder on transcribed speech. Repeat the command to resume it."""
-    from phonoscope.hub import write_card
     from phonoscope.sparcle import pretraining
-    from phonoscope.sparcle.extraction import TargetOptions
-    from phonoscope.training import Schedule, start_accelerator
+    from phonoscope.training import start_accelerator
 
-    if learning_rate is None:
-        learning_rate = 3e-4 if preset == "paper" else 2e-3
-    schedule = Schedule(
-        steps,
-        learning_rate,
-        warmup_steps=steps // 20,
-        weight_decay=0.1,
-        muon=True,
-        save_every=save_every,
-        validate_every=validate_every,
-        seed=seed,
-        precision=precision,
-    )
-    targets = TargetOptions(backbone, layer, aligner, timbre)
-    recipe = pretraining.Recipe(schedule, preset, {}, batch_characters, targets=targets)
+    settings = given(
+        preset=preset, steps=steps, batch_characters=batch_characters, learning_rate=learning_rate,
+        backbone=backbone, layer=layer, aligner=aligner, timbre=timbre, precision=precision,
+        save_every=save_every, validate_every=validate_every, seed=seed,
+    )  # fmt: skip
+    recipe, write_card = pretraining.Recipe.usual(**settings), card_writer(output)
     with progress_bar("Aligning, then training") as bar:
 
         def show(status: "Status") -> None:
@@ -91,7 +79,7 @@ def pretrain(
         )
     accelerator, report = start_accelerator(), result.report
     if accelerator.is_main_process:
-        write_card(output)
+        write_card()
         if report.resumed_from:
             tell(f"Resumed from step {report.resumed_from}.")
         if report.seconds:

@@ -63,7 +63,7 @@ def align(
         from phonoscope.phonology import parse_transcript
 
         parse_transcript(phones, notation.value)  # one message, not one for each recording
-    reading = {"channel": channel, "align": True, "phones": phones}
+    reading = {"channel": channel, "align": True, "typed": phones}
     _run(sources, destination, model, device, uncertain, reading, {"notation": notation.value})
 
 
@@ -72,11 +72,11 @@ def _destination(
 ) -> "Destination":
     if output is None and format not in (None, Format.json):
         raise typer.BadParameter(f"--format {format} needs --output. Only json can be printed.")
-    if add_to and (output is None or format not in (None, Format.textgrid)):
-        raise typer.BadParameter("--add-to needs --output, and the format textgrid.")
+    if add_to and (output is None or format not in (None, Format.textgrid, Format.eaf)):
+        raise typer.BadParameter("--add-to needs --output, and the format textgrid or eaf.")
     from phonoscope.archive import Destination
 
-    return Destination(output, (format or Format.textgrid).value, plot, overwrite, add_to)
+    return Destination.chosen(output, format and format.value, plot, overwrite, add_to)
 
 
 def _run(
@@ -89,28 +89,30 @@ def _run(
     settings: dict[str, Any],
 ) -> None:
     from phonoscope.archive import Report, Task, Workers, find_jobs, prepare, process
-    from phonoscope.loading import load_pipeline
+    from phonoscope.loading import load_recognizer
 
-    jobs = find_jobs(sources)
+    jobs = find_jobs(sources, **reading)
     destination.check(jobs)
     workers = Workers()
     share = workers.share(jobs)
-    missing = [job for job in share if not destination.is_done(job)]
-    report = Report(uncertain, skipped=len(share) - len(missing))
-    tasks = []
-    with progress_bar("Checking", len(missing), shown=workers.is_main) as bar:
-        for task in prepare(missing, **reading):
-            bar.advance()
-            if isinstance(task, Task):
+    report, tasks = Report(uncertain), []
+    with progress_bar("Checking", len(share), shown=workers.is_main) as bar:
+        for job in share:
+            if isinstance(task := prepare(job, destination), Task):
                 tasks.append(task)
-            else:
+            elif task:
                 complain(task)
                 report.failed += 1
+            else:
+                report.skipped += 1
+            bar.advance()
     if tasks:
-        pipe = load_pipeline("phone-recognition", model, device=device or workers.device)
+        recognizer = load_recognizer(model, device=device or workers.device)
         seconds = sum(task.recording.duration for task in tasks)
-        with progress_bar("Listening", seconds, shown=workers.is_main) as bar:
-            for task, result in process(pipe, tasks, destination, progress=bar.advance, **settings):
+        with progress_bar("Recognising", seconds, shown=workers.is_main) as bar:
+            for task, result in process(
+                recognizer, tasks, destination, progress=bar.advance, **settings
+            ):
                 if isinstance(result, Exception):
                     complain(result)
                     report.failed += 1
@@ -132,6 +134,13 @@ def _print_result(task: "Task", result: dict[str, Any], format: str, *, alone: b
     if format == Format.json:
         print(json.dumps(result if alone else {"audio": name} | result, ensure_ascii=False))
         return
+    for part in result.get("channels", [result]):
+        _print_phones(f"{name}, channel {part['channel']}" if "channel" in part else name, part)
+    if not alone:
+        print()
+
+
+def _print_phones(name: str, result: dict[str, Any]) -> None:
     print(f"{name}: {result['text'] or 'no speech found'}")
     rows = [
         [*(f"{time:.3f}" for time in chunk["timestamp"]), chunk["text"], f"{chunk['score']:.2f}"]
@@ -139,8 +148,6 @@ def _print_result(task: "Task", result: dict[str, Any], format: str, *, alone: b
     ]
     if rows:
         print_table(["start", "end", "phone", "score"], rows)
-    if not alone:
-        print()
 
 
 def _print_report(report: "Report", folder: Path | None) -> None:

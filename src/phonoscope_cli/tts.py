@@ -9,8 +9,9 @@ from typing import Annotated, Any
 
 import typer
 
+from phonoscope_cli.cards import card_writer
 from phonoscope_cli.console import Bar, print_json, print_table, progress_bar
-from phonoscope_cli.options import Device, Json, Model, Overwrite
+from phonoscope_cli.options import Device, Json, Model, Overwrite, given
 
 app = typer.Typer(help="Train and score voices.", no_args_is_help=True)
 
@@ -110,8 +111,8 @@ def train(
     ] = None,
     unit_layer: Annotated[int | None, typer.Option(min=1, help="Its layer. [default: 3]")] = None,
     aligner: Annotated[
-        str, typer.Option(metavar="MODEL", help="A CTC model over characters.")
-    ] = "facebook/wav2vec2-base-960h",
+        str | None, typer.Option(metavar="MODEL", help="A CTC model over characters.")
+    ] = None,
     language: Annotated[
         str, typer.Option(help="For spelling numbers, such as de. auto knows only English.")
     ] = "auto",
@@ -125,7 +126,6 @@ def train(
     """Train a voice, with its speaker's consent. Repeat the command to resume it."""
     if unfreeze not in (None, "all") and not str(unfreeze).isdecimal():
         raise typer.BadParameter("give a number of blocks, or all", param_hint="--unfreeze")
-    from phonoscope.hub import write_card
     from phonoscope.training import start_accelerator
     from phonoscope.tts.assembly import Design
     from phonoscope.tts.training import Effort, train_voice
@@ -143,14 +143,17 @@ def train(
         unit_layer=unit_layer,
         language=language,
     )
-    effort = Effort(minutes, steps, vocoder_steps, batch_size, seed, precision, aligner)
+    effort = Effort(
+        minutes, steps, vocoder_steps, batch_size, seed, precision, **given(aligner=aligner)
+    )
+    write_card = card_writer(output)
     with _stage_bars() as progress:
         trained = train_voice(
             corpus, output, design, effort, overwrite=overwrite, progress=progress
         )
     accelerator, names = start_accelerator(), trained.model.config.voices
     if accelerator.is_main_process:
-        write_card(output)
+        write_card()
         others = f" and {len(names) - 1} more" if names[1:] else ""
         print(
             f"Saved {output}, with the voice {names[0]}{others}, from {trained.utterances} "
@@ -181,18 +184,18 @@ def evaluate(
         int | None, typer.Option(min=1, help="[default: all of test-utterances.txt, or 100]")
     ] = None,
     recognizer: Annotated[
-        str, typer.Option(metavar="MODEL", help="The Whisper model that listens.")
-    ] = "openai/whisper-small",
+        str | None, typer.Option(metavar="MODEL", help="A Whisper model. [default: whisper-small]")
+    ] = None,
     verifier: Annotated[
         str | None,
-        typer.Option(metavar="MODEL", help="resemblyzer if installed, or else an x-vector model."),
+        typer.Option(metavar="MODEL", help="An x-vector model. [default: resemblyzer]"),
     ] = None,
     device: Device = None,
     as_json: Json = False,
 ) -> None:
     """Word error rate and speaker equal error rate, beside real speech and the ceiling."""
     from phonoscope.loading import load_pipeline
-    from phonoscope.tts.evaluation import evaluate_voice
+    from phonoscope.tts.evaluation.procedure import evaluate_voice
 
     tts = load_pipeline("text-to-speech", model, device=device)
     with progress_bar("Listening") as bar:
@@ -200,9 +203,9 @@ def evaluate(
             tts,
             corpus,
             utterances=utterances,
-            recognizer=recognizer,
             verifier=verifier,
             progress=bar,
+            **given(recognizer=recognizer),
         )
     if as_json:
         print_json(scores)

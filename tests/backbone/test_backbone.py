@@ -3,10 +3,11 @@ import pytest
 import torch
 import transformers
 
-from phonoscope.backbone import FRAME_SAMPLES, build_backbone, load_backbone
+from phonoscope.backbone import build_backbone, load_backbone
 from phonoscope.backbone.spectrogram import Spectrogram
-from phonoscope.backbone.windows import windows
 from phonoscope.errors import PhonoscopeError
+from phonoscope.recognition.clock import FRAME_SAMPLES
+from phonoscope.recognition.inference.windows import windows
 
 TINY = {
     "hidden_size": 32,

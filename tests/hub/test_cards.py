@@ -34,7 +34,7 @@ def test_every_card_has_a_licence_and_limits(name):
 @pytest.mark.parametrize("name", MODELS)
 def test_a_bundled_models_card_agrees_with_its_config(name):
     current = model_card(phonoscope.bundled(name))
-    assert card_text(name) == current, "run benchmarks/recipes/cards.py"
+    assert card_text(name) == current, "run recipes/cards.py"
 
 
 @pytest.mark.parametrize("name", MODELS)

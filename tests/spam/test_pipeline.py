@@ -12,7 +12,7 @@ from transformers import pipeline
 from phonoscope import PhonoscopeError, bundled, load_textgrids, load_timit
 from phonoscope.examples import SENTENCE, WORD
 from phonoscope.metrics import boundary_scores, phone_scores
-from phonoscope.spam.evaluation import evaluate
+from phonoscope.recognition.evaluation import evaluate
 
 RATE = 16_000
 

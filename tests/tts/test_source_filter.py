@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
+from phonoscope.acoustics.pitch import track_pitch
 from phonoscope.audio import load_audio
 from phonoscope.examples import SENTENCE
-from phonoscope.tts.pitch import track_pitch
 from phonoscope.tts.source_filter import ENVELOPE, PERIODICITY, PITCH, VOICING, analyze, synthesize
 
 

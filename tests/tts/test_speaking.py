@@ -5,11 +5,11 @@ import torch
 from transformers import pipeline
 
 from phonoscope import PhonoscopeError, bundled
+from phonoscope.acoustics.pitch import track_pitch
 from phonoscope.audio import load_audio
 from phonoscope.examples import SENTENCE
 from phonoscope.metrics.wer import word_error_rate
-from phonoscope.tts.judges import Recognizer
-from phonoscope.tts.pitch import track_pitch
+from phonoscope.tts.evaluation.judges import Recognizer
 
 TEXTS = [
     "My brother bought 3 green apples at the market.",
@@ -33,9 +33,14 @@ def usual_pitch(waveform):
 
 
 def test_the_bundled_voice_is_understood(tts):
-    listener = Recognizer("openai/whisper-base")
-    heard = listener([result["audio"] for result in tts(TEXTS)])
-    assert word_error_rate([*map(listener.words, heard)], [*map(listener.words, TEXTS)]) < 0.15
+    recognition_model = Recognizer("openai/whisper-base")
+    heard = recognition_model([result["audio"] for result in tts(TEXTS)])
+    assert (
+        word_error_rate(
+            [*map(recognition_model.words, heard)], [*map(recognition_model.words, TEXTS)]
+        )
+        < 0.15
+    )
 
 
 def test_a_batch_comes_back_trimmed_and_as_if_spoken_alone(tts):

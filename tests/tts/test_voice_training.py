@@ -10,8 +10,8 @@ from transformers import pipeline
 from phonoscope import PhonoscopeError, SparcleForTextToSpeech, bundled
 from phonoscope.audio import load_audio, write_wav
 from phonoscope.sparcle.contrastive import load_with_head
-from phonoscope.tts import judges
 from phonoscope.tts.assembly import Design, assemble
+from phonoscope.tts.evaluation import judges
 from phonoscope.tts.source_filter import ENVELOPE, analyze
 from phonoscope.tts.training import Effort, train_voice
 

@@ -2,43 +2,62 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from phonoscope.annotation import elan, phn, spreadsheet, textgrid
-from phonoscope.annotation.segment import Labels, Segment, from_chunks
-from phonoscope.annotation.tiers import checked_labels, labels_from_tiers
+from phonoscope.annotation import elan, elan_writing, phn, spreadsheet, textgrid
+from phonoscope.annotation.phones import Labels, labels_of
+from phonoscope.annotation.tiers import Annotation, NotLabelsError, tiers_of
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike, atomic_file, read_text
 
-# Where a recording has several label files, the first of these is read: people correct TextGrids
-# and ELAN files, and leave the JSON as it was written.
 SUFFIXES = {"textgrid": ".TextGrid", "eaf": ".eaf", "phn": ".phn", "csv": ".csv", "json": ".json"}
+TIERED_FORMATS = ("textgrid", "eaf")
+
+
+def read_annotation(path: PathLike, *, audio: PathLike | None = None) -> Annotation:
+    """Every tier of a label file, as written. ELAN's times become those of `audio`."""
+    path = Path(path)
+    match format_of(path):
+        case "textgrid":
+            return textgrid.read(path)
+        case "eaf":
+            return elan.read(path, Path(audio) if audio else None)
+        case "phn":
+            return phn.read(path)
+        case "csv":
+            return spreadsheet.read(path)
+        case _:
+            return _read_json(path)
 
 
 def read_labels(path: PathLike, *, tier: str | int | None = None, notation: str = "ipa") -> Labels:
     """Phones in canonical IPA, without silence. `tier` is a name, or a number counted from 1."""
+    return labels_of(Path(path), read_annotation(path), tier=tier, notation=notation)
+
+
+def write_annotation(
+    path: PathLike,
+    annotation: Annotation,
+    *,
+    format: str | None = None,
+    overwrite: bool = False,
+    audio: PathLike | None = None,
+) -> None:
+    """In the format of the file's extension, unless told. A new ELAN file links to `audio`."""
     path = Path(path)
-    match _checked(path.suffix.removeprefix(".")):
+    match format_of(path) if format is None else _checked(format):
         case "textgrid":
-            return labels_from_tiers(path, textgrid.read_tiers(path), tier=tier, notation=notation)
+            text = textgrid.render(annotation)
         case "eaf":
-            return labels_from_tiers(path, elan.read_tiers(path), tier=tier, notation=notation)
+            text = elan_writing.render(annotation, path=path, audio=Path(audio) if audio else None)
         case "phn":
-            return phn.read(path, notation)
+            text = phn.render(annotation)
         case "csv":
-            return spreadsheet.read(path, notation)
+            text = spreadsheet.render(annotation)
         case _:
-            return _read_json(path, notation)
-
-
-def read_textgrid(
-    path: PathLike, *, tier: str | int | None = None, notation: str = "ipa"
-) -> list[Segment]:
-    """The phones of a TextGrid, whatever its extension."""
-    path = Path(path)
-    return labels_from_tiers(path, textgrid.read_tiers(path), tier=tier, notation=notation).phones
+            raise PhonoscopeError(f"Cannot write {path}: JSON holds a result, not tiers")
+    _write(path, text, overwrite)
 
 
 def write_labels(
@@ -49,29 +68,27 @@ def write_labels(
     duration: float,
     overwrite: bool = False,
     audio: PathLike | None = None,
-    add_to: PathLike | None = None,
+    add_to: PathLike | Annotation | None = None,
 ) -> None:
     """Write a result of the pipeline for a recording of `duration` seconds.
 
-    An ELAN file links to `audio`. A TextGrid starts with the tiers of the TextGrid `add_to`.
+    An ELAN file links to `audio`. A TextGrid or an ELAN file starts with the tiers of `add_to`.
     """
-    path, format = Path(path), _checked(format)
-    if add_to is not None and format != "textgrid":
-        raise PhonoscopeError(f"Only a TextGrid can be added to {add_to}, not {format}")
-    labels = Labels(from_chunks(result["chunks"]), from_chunks(result.get("words", [])))
-    match format:
-        case "textgrid":
-            text = textgrid.render(labels, duration, add_to=Path(add_to) if add_to else None)
-        case "eaf":
-            text = elan.render(labels, path=path, audio=Path(audio) if audio else None)
-        case "phn":
-            text = phn.render(labels, duration)
-        case "csv":
-            text = spreadsheet.render(labels)
-        case _:
-            text = json.dumps(result, ensure_ascii=False, default=lambda a: a.tolist()) + "\n"
-    with atomic_file(path, overwrite=overwrite) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="")
+    format = _checked(format)
+    if add_to is not None and format not in TIERED_FORMATS:
+        raise PhonoscopeError(f"Only a TextGrid or an ELAN file can be added to, not {format}")
+    if format == "json":
+        text = json.dumps(result, ensure_ascii=False, default=lambda array: array.tolist())
+        _write(Path(path), text + "\n", overwrite)
+        return
+    if not isinstance(add_to, Annotation):
+        add_to = Annotation() if add_to is None else read_annotation(add_to, audio=audio)
+    annotation = add_to.with_tiers(tiers_of(result), end=duration)
+    write_annotation(path, annotation, format=format, overwrite=overwrite, audio=audio)
+
+
+def format_of(path: Path) -> str:
+    return _checked(path.suffix.removeprefix("."))
 
 
 def _checked(format: str) -> str:
@@ -80,15 +97,19 @@ def _checked(format: str) -> str:
     return format.lower()
 
 
-def _read_json(path: Path, notation: str) -> Labels:
+def _write(path: Path, text: str, overwrite: bool) -> None:
+    with atomic_file(path, overwrite=overwrite) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="")
+
+
+def _read_json(path: Path) -> Annotation:
     text = read_text(path)
     try:
-        result = json.loads(text)
-        phones, words = from_chunks(result["chunks"]), from_chunks(result.get("words", []))
-        if not all(isinstance(segment.text, str) for segment in phones + words):
+        tiers = tiers_of(json.loads(text))
+        if not all(isinstance(entry.text, str) for tier in tiers for entry in tier.entries):
             raise TypeError("a text is not a string")
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise PhonoscopeError(
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise NotLabelsError(
             f'{path} is not a transcription, with "chunks" of "text" and "timestamp": {error}'
         ) from None
-    return replace(checked_labels(path, phones, notation), words=words)
+    return Annotation().with_tiers(tiers)

@@ -2,21 +2,27 @@
 
 from pathlib import Path
 
-from phonoscope.annotation.segment import Labels, Segment, fill_gaps
-from phonoscope.annotation.tiers import checked_labels
+from phonoscope.annotation.segment import Segment, fill_gaps
+from phonoscope.annotation.tiers import PHONES, WORDS, Annotation, Tier
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import read_text
 
 SAMPLE_RATE = 16_000  # the format names no rate, so it is TIMIT's for every recording
 
 
-def read(path: Path, notation: str) -> Labels:
-    return checked_labels(path, _entries(path), notation)
+def read(path: Path) -> Annotation:
+    return Annotation().with_tiers([Tier(PHONES, _entries(path))])
 
 
-def render(labels: Labels, duration: float) -> str:
+def render(annotation: Annotation) -> str:
+    phones, *others = (tier for tier in annotation.tiers if not tier.name.endswith(WORDS))
+    if others:
+        raise PhonoscopeError(
+            f"A .phn file holds one tier, not both {phones.name!r} and {others[0].name!r}. "
+            "Choose another format, or one --channel."
+        )
     lines = []
-    for segment in fill_gaps(labels.phones, 0, duration):
+    for segment in fill_gaps(phones.entries, 0, annotation.end):
         start, end = round(segment.start * SAMPLE_RATE), round(segment.end * SAMPLE_RATE)
         if segment.text or end > start:
             lines.append(f"{start} {end} {segment.text or 'sil'}\n")

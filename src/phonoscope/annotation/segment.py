@@ -1,7 +1,7 @@
 """A labelled stretch of a recording, and its form in the pipeline's results."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 Chunk = dict[str, Any]
@@ -15,15 +15,6 @@ class Segment:
     start: float
     end: float
     score: float | None = None
-
-
-@dataclass(frozen=True)
-class Labels:
-    """One recording's phones, in order and without silence, and what else its file tells."""
-
-    phones: list[Segment]
-    words: list[Segment] = field(default_factory=list)
-    closures: list[tuple[float, float]] = field(default_factory=list)  # of stops, as in TIMIT
 
 
 def to_chunks(segments: Iterable[Segment]) -> list[Chunk]:

@@ -4,60 +4,66 @@ import csv
 import io
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from pathlib import Path
 
-from phonoscope.annotation.segment import Labels, Segment
-from phonoscope.annotation.tiers import checked_labels
+from phonoscope.annotation.segment import Segment
+from phonoscope.annotation.tiers import PHONES, WORDS, Annotation, NotLabelsError, Tier
 from phonoscope.errors import PhonoscopeError
-from phonoscope.files import read_text
+from phonoscope.tables import read_table
 
 _COLUMNS = ("start", "end", "phone")
+_SCORE, _WORD, _TIER = "score", "word", "tier"
 _FORMULA = r"[=+\-@\t\r]"
 _BYTE_ORDER_MARK = "\ufeff"  # without it, Excel shows IPA as mojibake
 
 
-def read(path: Path, notation: str) -> Labels:
-    lines = read_text(path).split("\n")
-    first, delimiter, columns = _find_header(path, lines)
-    rows = csv.reader(
-        (f"{line}\n" for line in lines[first + 1 :]), delimiter=delimiter, skipinitialspace=True
-    )
-    entries = []
-    try:
-        for row in rows:
-            if any(cell.strip() for cell in row):
-                start, end, text = (row[column].strip() for column in columns)
-                text = re.sub(f"^'(?={_FORMULA})", "", text)
-                entries.append(Segment(text, _seconds(start), _seconds(end)))
-    except (csv.Error, IndexError, ValueError):
-        number = first + 1 + rows.line_num
-        raise PhonoscopeError(
-            f"{path}, line {number}: expected a start and an end in seconds and a phone, "
-            f"but found {lines[number - 1][:60]!r}"
-        ) from None
-    return checked_labels(path, entries, notation)
+def read(path: Path) -> Annotation:
+    """The annotation's `source` lists the columns that it does not hold: the user's own."""
+    table = read_table(path, _is_header)
+    rows = iter(table.rows.items() if table else ())
+    titles = next(([cell.lower() for cell in row] for _, row in rows if _is_header(row)), None)
+    if titles is None:
+        raise NotLabelsError(f"{path} has no row of headings with {', '.join(_COLUMNS)}")
+    tiers = defaultdict(list)
+    for number, row in rows:
+        cells = dict(zip(titles, row, strict=False))
+        try:
+            text = re.sub(f"^'(?={_FORMULA})", "", cells["phone"])
+            entry = Segment(text, _seconds(cells["start"]), _seconds(cells["end"]))
+        except (KeyError, ValueError):
+            raise PhonoscopeError(
+                f"{path}, line {number}: expected a start and an end in seconds and a phone, "
+                f"but found {' '.join(row)[:60]!r}"
+            ) from None
+        tiers[cells.get(_TIER) or PHONES].append(entry)
+    others = [title for title in titles if title and title not in (*_COLUMNS, _SCORE, _WORD, _TIER)]
+    return Annotation([Tier(*each) for each in tiers.items()] or [Tier(PHONES, [])], source=others)
 
 
-def render(labels: Labels) -> str:
+def render(annotation: Annotation) -> str:
+    """Each tier but those of words, which go in a column beside their phones."""
+    words = {tier.name: tier.entries for tier in annotation.tiers if tier.name.endswith(WORDS)}
+    tiers = [tier for tier in annotation.tiers if tier.name not in words]
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([*_COLUMNS, "score", *(["word"] if labels.words else [])])
-    word_starts = [word.start for word in labels.words]
-    for phone in labels.phones:
-        row = [phone.start, phone.end, _inert(phone.text), phone.score]
-        if labels.words:
-            row.append(_inert(labels.words[bisect_right(word_starts, phone.start) - 1].text))
-        writer.writerow(row)
+    titles = [*_COLUMNS, _SCORE, *[_WORD] * bool(words), *[_TIER] * (len(tiers) > 1)]
+    writer = csv.DictWriter(text, titles, extrasaction="ignore")
+    writer.writeheader()
+    for tier in tiers:
+        spoken = words.get(tier.parent or "", [])
+        for phone in tier.entries:
+            row = dict(
+                zip(titles, [phone.start, phone.end, _inert(phone.text), phone.score], strict=False)
+            )
+            if spoken:
+                word = spoken[bisect_right(spoken, phone.start, key=lambda each: each.start) - 1]
+                row[_WORD] = _inert(word.text)
+            writer.writerow(row | {_TIER: _inert(tier.name)})
     return _BYTE_ORDER_MARK + text.getvalue()
 
 
-def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[int]]:
-    for number, line in enumerate(lines):
-        for delimiter in ",;\t|":
-            titles = [title.strip(' "').lower() for title in line.split(delimiter)]
-            if all(column in titles for column in _COLUMNS):
-                return number, delimiter, [titles.index(column) for column in _COLUMNS]
-    raise PhonoscopeError(f"{path} has no row of headings with {', '.join(_COLUMNS)}")
+def _is_header(row: list[str]) -> bool:
+    return {cell.lower() for cell in row} >= set(_COLUMNS)
 
 
 def _seconds(cell: str) -> float:

@@ -1,139 +1,97 @@
-"""From the tiers of any label file to checked phones: choosing a tier and reading its labels."""
+"""What any label file holds: named tiers, with their parents and speakers."""
 
-import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
-from phonoscope.annotation.segment import Labels, Segment
+from phonoscope.annotation.segment import Segment, from_chunks
 from phonoscope.errors import PhonoscopeError
-from phonoscope.phonology import UnknownPhoneError, is_silence, normalize, segments
-from phonoscope.phonology.arpabet import TIMIT_CLOSURES
-from phonoscope.phonology.notations import is_readable, notation_hint, settle_notation
 
-# Editors leave neighbours a rounding error apart. This is less than one sample at 16 kHz.
-TOUCHING_SECONDS = 5e-5
+PHONES, WORDS = "phones", "words"
+_CHANNEL = re.compile(r"channel (\d+) - ")
 
-# From the surest name to the least sure. MAU is the phone tier of WebMAUS.
-_PHONE_TIERS = (
-    r"phones?",
-    r"phonemes?|segments?|phonetic|phn|phon|ipa|mau",
-    r".*\b(phones?|phonemes?|segments?)\b.*",
-)
-_WORD_TIER = r"words?|wrd|ort(-mau)?"
-_LONGEST_PHONE = 3  # segments: a triphthong
-_HOW_TO_CHOOSE = "Choose one by name or number, as in tier=1 (--tier 1)"
+
+class NotLabelsError(PhonoscopeError):
+    """A file that is not of its format at all, as against one that is damaged."""
 
 
 @dataclass(frozen=True)
 class Tier:
+    """
+    Attributes:
+        entries: As written, blanks included, in seconds of the recording. A point starts and ends
+            at its time. ELAN's symbolic entries share out the time of those that they refer to.
+        parent: The name of the tier that this one depends on.
+        untimed: What in the file has no time of its own, so that entries hold an estimate.
+        extent: Where a TextGrid's tier starts and ends.
+    """
+
     name: str
-    entries: list[Segment]  # as written, blanks included
-    has_intervals: bool = True  # else its entries are points, or have no times of their own
+    entries: list[Segment]
+    kind: Literal["intervals", "points", "symbolic"] = "intervals"
+    parent: str | None = None
+    speaker: str | None = None
+    untimed: str = ""
+    extent: tuple[float, float] | None = field(default=None, compare=False)
+
+    @property
+    def channel(self) -> int | None:
+        """Of the recording, if the tier is named for one."""
+        match = _CHANNEL.match(self.name)
+        return int(match[1]) if match else None
 
 
-def labels_from_tiers(
-    path: Path, tiers: Sequence[Tier], *, tier: str | int | None, notation: str
-) -> Labels:
-    chosen = _guess_tier(path, tiers, notation) if tier is None else _find_tier(path, tiers, tier)
-    words = next(iter(_matching(tiers, _WORD_TIER)), Tier("", [])).entries
-    spoken = [word for word in words if not is_silence(word.text)]
-    return replace(checked_labels(path, chosen.entries, notation), words=spoken)
+@dataclass(frozen=True)
+class Annotation:
+    """
+    Attributes:
+        source: What a format's reader keeps of its file, so that its writer can lose nothing.
+        remark: How the file was read, where that may be the cause of a strange label.
+    """
+
+    tiers: list[Tier] = field(default_factory=list)
+    start: float = 0.0
+    end: float = 0.0
+    source: Any = field(default=None, compare=False, repr=False)
+    remark: str = field(default="", compare=False)
+
+    def with_tiers(self, tiers: Sequence[Tier], *, end: float = 0.0) -> Self:
+        """A copy with more tiers, which are numbered, as in `phones 2`, if a name is taken."""
+        taken = {tier.name.casefold() for tier in self.tiers}
+        suffixes = ["", *(f" {number}" for number in range(2, len(taken) + 3))]
+        suffix = next(
+            s for s in suffixes if taken.isdisjoint((t.name + s).casefold() for t in tiers)
+        )
+        names = {tier.name: tier.name + suffix for tier in tiers}
+        added = [
+            replace(t, name=names[t.name], parent=names.get(t.parent or "", t.parent))
+            for t in tiers
+        ]
+        ends = (tier.entries[-1].end for tier in tiers if tier.entries)
+        return replace(
+            self, tiers=self.tiers + added, start=min(self.start, 0), end=max(self.end, end, *ends)
+        )
+
+    def without_tiers(self, names: Iterable[str]) -> Self:
+        gone = set(names)
+        kept = [tier for tier in self.tiers if tier.name not in gone]
+        if orphan := next((tier for tier in kept if tier.parent in gone), None):
+            raise PhonoscopeError(f"its tier {orphan.name!r} depends on {orphan.parent!r}")
+        return replace(self, tiers=kept)
 
 
-def checked_labels(path: Path, entries: Sequence[Segment], notation: str) -> Labels:
-    """The entries that are phones, in order and in canonical IPA. Anything doubtful is named."""
-    texts = {entry.text.strip() for entry in entries}
-    notation = settle_notation(texts, notation)
-    entries = sorted(entries, key=lambda entry: entry.start)
-    closures = []
-    if notation == "arpabet":
-        closures = [(e.start, e.end) for e in entries if e.text.lower() in TIMIT_CLOSURES]
-        entries = _merge_closures(entries)
-    phones: list[Segment] = []
-    previous_end = 0.0
-    for entry in entries:
-        if is_silence(entry.text, notation):
-            continue
-        try:
-            text = normalize(entry.text, notation)
-        except UnknownPhoneError as error:
-            hint = notation_hint(texts, notation)
-            raise UnknownPhoneError(f"{path} at {entry.start:.3f} s: {error}{hint}") from None
-        start = previous_end if abs(entry.start - previous_end) < TOUCHING_SECONDS else entry.start
-        if not previous_end <= start < entry.end < math.inf:
-            overlap = "overlaps the phone before it" if phones else "starts before the recording"
-            cause = overlap if start < previous_end else f"ends at {entry.end:.3f} s"
-            raise PhonoscopeError(f"{path} at {entry.start:.3f} s: '{entry.text}' {cause}")
-        phones.append(Segment(text, start, entry.end, entry.score))
-        previous_end = entry.end
-    return Labels(phones, closures=closures)
-
-
-def _merge_closures(entries: list[Segment]) -> list[Segment]:
-    """A closure joins its own release. One that is never released stands for the stop."""
-    merged: list[Segment] = []
-    for entry in entries:
-        if merged and entry.text.lower() in TIMIT_CLOSURES.get(merged[-1].text.lower(), ()):
-            merged[-1] = replace(entry, start=merged[-1].start)
-        else:
-            merged.append(entry)
-    return merged
-
-
-def _find_tier(path: Path, tiers: Sequence[Tier], wanted: str | int) -> Tier:
-    name = str(wanted).strip()
-    found = (
-        [tier for tier in tiers if tier.name == wanted]
-        or [tier for number, tier in enumerate(tiers, 1) if name == str(number)]
-        or [tier for tier in tiers if tier.name.strip().casefold() == name.casefold()]
+def tiers_of(result: Mapping[str, Any]) -> list[Tier]:
+    """A result of the pipeline as tiers."""
+    if channels := result.get("channels"):
+        speakers = [f"channel {each['channel']}" for each in channels]
+        return [
+            Tier(f"{speaker} - {PHONES}", from_chunks(each["chunks"]), speaker=speaker)
+            for speaker, each in zip(speakers, channels, strict=True)
+        ]
+    phones, words = from_chunks(result["chunks"]), from_chunks(result.get("words", []))
+    return (
+        [Tier(PHONES, phones, parent=WORDS), Tier(WORDS, words)]
+        if words
+        else [Tier(PHONES, phones)]
     )
-    usable = [tier for tier in found if tier.has_intervals]
-    if len(usable) != 1:
-        cause = "several tiers" if usable else "no interval tier"
-        raise _cannot_choose(path, tiers, f"has {cause} '{wanted}'")
-    return usable[0]
-
-
-def _guess_tier(path: Path, tiers: Sequence[Tier], notation: str) -> Tier:
-    for pattern in _PHONE_TIERS:
-        found = _matching(tiers, pattern)
-        if len(found) > 1:
-            raise _cannot_choose(path, tiers, "has several phone tiers")
-        if found:
-            return found[0]
-    found = [tier for tier in tiers if tier.has_intervals]
-    if len(found) == 1 and not _matching(found, _WORD_TIER) and _holds_phones(found[0], notation):
-        return found[0]
-    raise _cannot_choose(path, tiers, "has no tier named 'phones'")
-
-
-def _matching(tiers: Sequence[Tier], pattern: str) -> list[Tier]:
-    return [
-        tier
-        for tier in tiers
-        if tier.has_intervals and re.fullmatch(pattern, tier.name.replace("_", " ").strip().lower())
-    ]
-
-
-def _holds_phones(tier: Tier, notation: str) -> bool:
-    texts = {entry.text.strip() for entry in tier.entries}
-    notation = settle_notation(texts, notation)
-    return all(
-        is_readable(text, notation) and len(segments(normalize(text, notation))) <= _LONGEST_PHONE
-        for text in texts
-        if not is_silence(text, notation)
-    )
-
-
-def _cannot_choose(path: Path, tiers: Sequence[Tier], cause: str) -> PhonoscopeError:
-    if not tiers:
-        return PhonoscopeError(f"{path} has no tiers")
-    if len({tier.name for tier in tiers}) < len(tiers):
-        cause += ", and its tiers share the same name"
-    listing = ", ".join(
-        f"{number} {tier.name!r}" + ("" if tier.has_intervals else " (no intervals)")
-        for number, tier in enumerate(tiers, 1)
-    )
-    return PhonoscopeError(f"{path} {cause}. Its tiers are {listing}. {_HOW_TO_CHOOSE}")

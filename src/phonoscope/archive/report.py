@@ -34,7 +34,8 @@ class Report:
             self._keep(
                 [
                     Doubt(chunk["score"], name, chunk["text"], *chunk["timestamp"])
-                    for chunk in result["chunks"]
+                    for part in result.get("channels", [result])
+                    for chunk in part["chunks"]
                 ]
             )
 

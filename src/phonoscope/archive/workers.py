@@ -1,35 +1,38 @@
 """Sharing recordings among the processes that `accelerate launch` or `torchrun` started."""
 
+import os
 from collections.abc import Sequence
 from datetime import timedelta
-
-import torch
-from accelerate import PartialState
-from accelerate.utils import gather_object
 
 from phonoscope.archive.jobs import Job
 from phonoscope.archive.report import Report
 
 # One process may get far more to do than another, which then waits.
 _PATIENCE = timedelta(days=14)
+_SIZE_VARIABLES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE")
 
 
 class Workers:
     def __init__(self) -> None:
-        self._state = PartialState(cpu=not torch.accelerator.is_available(), timeout=_PATIENCE)
+        self._state = None
+        if any(os.environ.get(name, "1") != "1" for name in _SIZE_VARIABLES):
+            import torch
+            from accelerate import PartialState
+
+            self._state = PartialState(cpu=not torch.accelerator.is_available(), timeout=_PATIENCE)
 
     @property
     def is_main(self) -> bool:
-        return self._state.is_main_process
+        return self._state is None or self._state.is_main_process
 
     @property
     def device(self) -> str | None:
         """This process's own device, or None when it is alone and free to choose."""
-        return str(self._state.device) if self._state.num_processes > 1 else None
+        return str(self._state.device) if self._state else None
 
     def share(self, jobs: Sequence[Job]) -> list[Job]:
         """This process's part, dealt by size. Deal all jobs, not those that seem to be missing."""
-        if self._state.num_processes == 1:
+        if self._state is None:
             return list(jobs)
         by_size = sorted(jobs, key=_size, reverse=True)
         mine = set(by_size[self._state.process_index :: self._state.num_processes])
@@ -37,6 +40,10 @@ class Workers:
 
     def finish(self, report: Report) -> Report:
         """Wait for the others and add up. The launcher stops all once one exits with an error."""
+        if self._state is None:
+            return report
+        from accelerate.utils import gather_object
+
         total = Report(report.doubts_kept)
         for part in gather_object([report]):
             total.merge(part)

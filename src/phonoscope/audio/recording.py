@@ -110,8 +110,11 @@ def _resample(blocks: Iterator[Samples], source: Source) -> Iterator[Samples]:
 
     resampler = soxr.ResampleStream(source.rate, SAMPLE_RATE, 1, dtype="float32")
     done = 0
-    for block in blocks:
-        done += len(block)
-        resampled = resampler.resample_chunk(block, last=done == source.length)
-        if len(resampled):
-            yield resampled
+    try:
+        for block in blocks:
+            done += len(block)
+            resampled = resampler.resample_chunk(block, last=done == source.length)
+            if len(resampled):
+                yield resampled
+    finally:
+        del resampler  # if a traceback keeps it until exit, its binding reports a leak at length

@@ -6,16 +6,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from phonoscope.backbone.clock import (
+from phonoscope.backbone.padding import (
     CENTRING_SAMPLES,
-    FRAME_SAMPLES,
-    frame_count,
     frame_mask,
     pad_to_frames,
     tick_mask,
     with_neighbours,
 )
 from phonoscope.backbone.spectrogram import Spectrogram
+from phonoscope.recognition.clock import FRAME_SAMPLES, frame_count
 
 
 class Backbone(nn.Module):

@@ -10,9 +10,9 @@ from transformers import AutoConfig, AutoFeatureExtractor, PreTrainedConfig
 from transformers.models.auto.modeling_auto import MODEL_MAPPING
 from transformers.utils.hub import cached_file, extract_commit_hash
 
-from phonoscope.backbone.clock import FRAME_SAMPLES
 from phonoscope.backbone.encoders import Backbone, WaveformBackbone, WhisperBackbone
 from phonoscope.errors import PhonoscopeError
+from phonoscope.recognition.clock import FRAME_SAMPLES
 
 MODEL_TYPES = ("hubert", "wav2vec2", "wavlm", "whisper")
 

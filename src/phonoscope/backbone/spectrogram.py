@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from transformers.audio_utils import mel_filter_bank, window_function
 
 from phonoscope.audio import SAMPLE_RATE
-from phonoscope.backbone.clock import CENTRING_SAMPLES, TICK_SAMPLES, tick_mask
+from phonoscope.backbone.padding import CENTRING_SAMPLES, tick_mask
+from phonoscope.recognition.clock import TICK_SAMPLES
 
 WINDOW_SAMPLES = 400
 BINS = WINDOW_SAMPLES // 2 + 1

@@ -18,7 +18,7 @@ Key = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Pairing:
-    pairs: list[tuple[Path, Path]] = field(default_factory=list)  # a recording and its labels
+    pairs: list[tuple[Path, list[Path]]] = field(default_factory=list)  # with its label files
     unlabelled: list[Path] = field(default_factory=list)
     stray_labels: list[Path] = field(default_factory=list)
 
@@ -26,7 +26,7 @@ class Pairing:
 def pair_files(folder: Path, suffixes: Sequence[str]) -> Pairing:
     """Labels lie beside their recording, or at the same place in a parallel top-level folder.
 
-    So `wav/a/1.wav` finds `labels/a/1.TextGrid`. Of several formats, the earliest suffix wins.
+    So `wav/a/1.wav` finds `labels/a/1.TextGrid`. Several formats come in the order of `suffixes`.
     """
     order = [suffix.lower() for suffix in suffixes]
     recordings = _grouped(folder, find_audio(folder))
@@ -40,7 +40,8 @@ def pair_files(folder: Path, suffixes: Sequence[str]) -> Pairing:
             audio = min((path for path in forms if _stem(path) == stem), key=_loss)
             others = {_stem(path) for path in forms} - {stem}
             if own := [path for path in labels.get(key, []) if _stem(path) not in others]:
-                pairing.pairs.append((audio, min(own, key=lambda p: order.index(p.suffix.lower()))))
+                own.sort(key=lambda path: order.index(path.suffix.lower()))
+                pairing.pairs.append((audio, own))
             else:
                 pairing.unlabelled.append(audio)
     for key in sorted(labels.keys() - recordings.keys()):

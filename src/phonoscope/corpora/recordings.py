@@ -1,16 +1,15 @@
 """A folder of someone's own recordings, and telling it from VCTK and LibriSpeech."""
 
-import csv
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
 from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from phonoscope.audio import AUDIO_SUFFIXES, find_audio
 from phonoscope.corpora.librispeech import TRANSCRIPT_SUFFIX, read_librispeech
+from phonoscope.corpora.splits import SPLITS
 from phonoscope.corpora.utterances import (
     Utterance,
     files_ending,
@@ -20,16 +19,17 @@ from phonoscope.corpora.utterances import (
 )
 from phonoscope.corpora.vctk import AUDIO_FOLDERS, read_vctk
 from phonoscope.errors import PhonoscopeError
-from phonoscope.files import PathLike, read_text
+from phonoscope.files import PathLike
+from phonoscope.tables import read_table
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
-SEPARATORS = "|\t;,"
 TEXT_COLUMNS = ("normalizedtext", "normalizedtranscription", "text", "transcription", "transcript",
                 "sentence")  # fmt: skip
 SPEAKER_COLUMNS = ("speaker", "speakerid", "speakername")
-PLAIN_FOLDERS = ("wav", "wavs", "audio", "clips")  # These name no speaker.
+FILE_COLUMNS = ("file", "filename", "path", "audio", "id", "name", "wav")
+PLAIN_FOLDERS = ("wav", "wavs", "audio", "clips", "data", *SPLITS)  # These name no speaker.
 
 
 def load_transcribed(folder: PathLike) -> "Dataset":
@@ -81,28 +81,29 @@ def _read_table(
     for path in recordings:
         for name in {_key(path.name), _key(path.relative_to(table.parent)), _key(path.resolve())}:
             named[name].append(path)
-    lines = read_text(table).split("\n")
-
-    def matches(separator: str) -> int:
-        rows = _rows(table, lines, separator)
-        return sum(any(_key(cell) in named for cell in row) for _, row in rows if len(row) > 1)
-
-    separator = max(SEPARATORS, key=matches)
+    found = read_table(table, lambda row: any(_key(cell) in named for cell in row))
+    if found is None:
+        problems.append(f"{table} has no row with the name of a recording and a text")
+        return {}
     header: list[str] = []
     listed: dict[Path, tuple[str, str]] = {}
     unlike_rows = 0
-    for number, row in _rows(table, lines, separator):
+    for number, row in found.rows.items():
         where = f"{table}, line {number}"
         titles = [re.sub(r"[\W_]", "", cell.lower()) for cell in row]
         cells = dict(zip(header, row, strict=False))
         names = [v for k, v in cells.items() if k not in TEXT_COLUMNS + SPEAKER_COLUMNS] or row[:1]
         paths = next((named[_key(name)] for name in names if _key(name) in named), [])
-        if not paths and not listed and set(titles) & set(TEXT_COLUMNS):
+        if not paths and not listed and set(titles) & {*TEXT_COLUMNS, *SPEAKER_COLUMNS}:
             header = titles
+        elif not paths and not listed and not header and set(titles) & set(FILE_COLUMNS):
+            raise PhonoscopeError(
+                f"{where}: no column is called text, so it is unclear what {row[-1]!r} holds."
+            )
         elif len(paths) != 1:
             problems.append(f"{where}: {len(paths) or 'no'} recordings are called {names[0]!r}")
         else:
-            entry = _entry(row, header, separator, where)
+            entry = _entry(row, header, found.delimiter, where)
             if listed.setdefault(paths[0], entry) != entry:
                 raise PhonoscopeError(f"{where} gives {paths[0].name} a second, different text.")
             unlike_rows += not header and _likeness(row) < 0.4
@@ -111,7 +112,18 @@ def _read_table(
             f"The second and third columns of {table} are not a text and its normalized form. "
             "Name the columns in a header, such as file|speaker|text."
         )
+    texts = [text for text, _ in listed.values() if text]
+    if not header and _are_names(texts):
+        raise PhonoscopeError(
+            f"The second column of {table} looks like speakers, not what they say. "
+            "Name the columns in a header, such as file,speaker or file,text."
+        )
     return listed
+
+
+def _are_names(texts: list[str]) -> bool:
+    """Single words, each of which stands for many recordings."""
+    return all(" " not in text for text in texts) and 0 < len(set(texts)) <= len(texts) / 4
 
 
 def _likeness(row: list[str]) -> float:
@@ -136,26 +148,3 @@ def _entry(row: list[str], header: list[str], separator: str, where: str) -> tup
         for columns in (TEXT_COLUMNS, SPEAKER_COLUMNS)
     )
     return " ".join(text.split()), speaker
-
-
-def _unquote(cell: str) -> str:
-    """Undo a spreadsheet's quoting, which doubled marks give away."""
-    is_quoted = '""' in cell and re.fullmatch(r'"(?:[^"]|"")*"', cell)
-    return cell[1:-1].replace('""', '"') if is_quoted else cell
-
-
-def _rows(table: Path, lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Numbered rows that are not blank. LJSpeech's quotation marks are text, and often unpaired."""
-    quoted = separator in ";," or any(line.startswith('"') for line in lines)
-    reader = csv.reader(
-        (f"{line}\n" for line in lines),
-        delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
-    )
-    try:
-        for row in reader:
-            if any(cells := [_unquote(cell.strip()) for cell in row]):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise PhonoscopeError(f"{table}, line {reader.line_num}: {error}.") from error

@@ -40,15 +40,15 @@ def launch(
     port: int | None = None,
 ) -> gr.Blocks:
     """Start serving in a thread. Call `block_thread()` or `close()` on the result."""
-    listener = load_pipeline("phone-recognition", model)
+    recognizer = load_pipeline("phone-recognition", model)
     speaker = load_pipeline("text-to-speech", voice_model)
-    actions.listen(listener, WORD, MODES[0], "", "")  # so that the first visitor waits no longer
+    actions.listen(recognizer, WORD, MODES[0], "", "")  # so that the first visitor waits no longer
     with gr.Blocks(
         title="Phonoscope", analytics_enabled=False, delete_cache=(600, _UPLOAD_LIFETIME_SECONDS)
     ) as app:
         gr.Markdown(_INTRODUCTION)
         with gr.Tab("Listen"):
-            _listening_tab(listener)
+            _listening_tab(recognizer)
         with gr.Tab("Speak"):
             _speaking_tab(speaker)
     try:
@@ -75,7 +75,7 @@ def launch(
     return app
 
 
-def _listening_tab(listener: Any) -> None:
+def _listening_tab(recognizer: Any) -> None:
     with gr.Row():
         with gr.Column():
             audio = gr.Audio(
@@ -117,7 +117,7 @@ def _listening_tab(listener: Any) -> None:
     )
     result = gr.HTML(js_on_load=read_text(_FOLDER / "player.js"), elem_id="result", min_height=40)
     listen = {
-        "fn": partial(actions.listen, listener),
+        "fn": partial(actions.listen, recognizer),
         "inputs": controls,
         "outputs": result,
         "concurrency_id": "listen",

@@ -129,6 +129,12 @@ CORPORA = (
         "LibriSpeech: Panayotov, Chen, Povey and Khudanpur. CC BY 4.0.",
         is_commercial=True,
     ),
+    Corpus("Common Voice", "Common Voice: Mozilla and its contributors. CC0.", is_commercial=True),
+    Corpus(
+        "speechocean762",
+        "speechocean762: Zhang et al., SpeechOcean and Xiaomi. CC BY 4.0.",
+        is_commercial=True,
+    ),
     Corpus("VCTK", "VCTK: CSTR, University of Edinburgh. ODC-By 1.0.", is_commercial=True),
 )
 

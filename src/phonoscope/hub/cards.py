@@ -7,7 +7,7 @@ from pathlib import Path
 from huggingface_hub import ModelCardData
 
 from phonoscope.errors import PhonoscopeError
-from phonoscope.files import PathLike, atomic_file
+from phonoscope.files import PathLike, atomic_file, read_text
 from phonoscope.hub.card_text import CORPORA, KINDS, SCORE_NAMES, Corpus
 from phonoscope.hub.settings import LOCAL, Settings, public_settings
 
@@ -18,16 +18,19 @@ _NON_COMMERCIAL = "cc-by-nc-sa-4.0"
 _MOST_NAMES = 50
 
 
-def write_card(folder: PathLike) -> None:
-    """Write the card of a model that has just been saved in `folder`.
-
-    An earlier model's card is replaced. Any other README is the user's, and stays.
-    """
-    path, text = Path(folder, CARD_FILE), model_card(folder)
-    if path.exists() and b"- phonoscope" not in path.read_bytes():
-        return
-    with atomic_file(path, overwrite=True) as temporary:
+def write_card(folder: PathLike, *, overwrite: bool = False) -> None:
+    """Write the card of a model that has just been saved in `folder`."""
+    text = model_card(folder)
+    with atomic_file(Path(folder, CARD_FILE), overwrite=overwrite) as temporary:
         temporary.write_text(text, encoding="utf-8")
+
+
+def has_own_card(folder: PathLike) -> bool:
+    """Whether its README is its model's card, with not a word of the user's."""
+    try:
+        return read_text(Path(folder, CARD_FILE)) == model_card(folder)
+    except PhonoscopeError:
+        return False
 
 
 def model_card(folder: PathLike) -> str:
@@ -102,12 +105,14 @@ def _licence(license: str | None, restricted: list[str]) -> str:
 def _scores(config: Settings) -> str:
     """Keys are a score's name, after the data that it was measured on if that is known."""
     rows = []
-    for key, value in (config.get("scores") or {}).items():
+    scores = config.get("scores") or {}
+    for key, value in scores.items():
         data, _, name = re.sub("^validation_", "held_back/", key).rpartition("/")
         place = "Held back from the training data" if data == "held_back" else _literal(data or "-")
         if name in SCORE_NAMES:
-            rows.append([place, SCORE_NAMES[name], f"{100 * value:.1f}%"])
-        else:
+            margin = f" ± {100 * scores[f'{key}_margin']:.1f}" if f"{key}_margin" in scores else ""
+            rows.append([place, SCORE_NAMES[name], f"{100 * value:.1f}%{margin}"])
+        elif not name.endswith("_margin"):
             rows.append([place, _literal(name), f"{value:.3g}"])
     return _table(["Data", "Score", "Value"], rows) if rows else "None are recorded."
 

@@ -13,6 +13,7 @@ from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike, read_text
 from phonoscope.hub.cards import CARD_FILE, UNPUBLISHED, model_card, read_config
 from phonoscope.hub.settings import Settings, public_settings, refuse_local_needs
+from phonoscope.recognition.inference.graphs import GRAPH_FILE, is_current
 from phonoscope.sparcle.contrastive import POOLING_FILE
 
 Files = dict[str, Path | bytes]
@@ -76,7 +77,11 @@ def _model_files(folder: Path) -> Files:
     settings = {"config.json": config}
     settings |= {name: public_settings(folder / name) for name in _matching(folder, _SETTINGS)}
     texts: Files = {name: json.dumps(value, indent=2).encode() for name, value in settings.items()}
-    return texts | weights | _matching(folder, _OTHERS)
+    graph = _matching(folder, (GRAPH_FILE,))
+    # One that an earlier model left behind would publish that model.
+    if graph and not is_current(folder / GRAPH_FILE):
+        graph = {}
+    return texts | weights | graph | _matching(folder, _OTHERS)
 
 
 def _space_files(folder: Path, sdk: str) -> Files:

@@ -2,10 +2,10 @@
 
 from phonoscope.phonology.differences import describe_difference
 from phonoscope.phonology.inventory import indistinguishable, parse_inventory
-from phonoscope.phonology.ipa import UnknownPhoneError, segments, table_segments
+from phonoscope.phonology.ipa import UnknownPhoneError, segments, table_segments, without_tone
 from phonoscope.phonology.notations import NOTATIONS, is_silence, normalize
 from phonoscope.phonology.phoible import language_inventory
-from phonoscope.phonology.table import FEATURE_NAMES, all_phones
+from phonoscope.phonology.table import FEATURE_NAMES
 from phonoscope.phonology.transcript import Transcript, parse_transcript
 from phonoscope.phonology.vectors import features
 
@@ -14,7 +14,6 @@ __all__ = [
     "NOTATIONS",
     "Transcript",
     "UnknownPhoneError",
-    "all_phones",
     "describe_difference",
     "features",
     "indistinguishable",
@@ -25,4 +24,5 @@ __all__ = [
     "parse_transcript",
     "segments",
     "table_segments",
+    "without_tone",
 ]

@@ -25,7 +25,27 @@ ARPABET_NOISES = frozenset({"ns", "lg", "cg", "br", "ls"})
 
 _UNSTRESSED = {"ah0": "ə", "er0": "ə˞"}
 _SUFFIXES = re.compile(r"[012]?(_[beis])?$")  # stress, and Kaldi's position in the word
-_ALSO_IPA = frozenset({"aa", "ae", "ao", "aw", "ay", "ey", "ow", "oy"})
+# The other symbols of several letters are also IPA diphthongs, or common in spelling.
+_TELLING = frozenset(
+    {
+        *TIMIT_CLOSURES,
+        "ah",
+        "ax",
+        "ax-h",
+        "axr",
+        "dx",
+        "eh",
+        "hh",
+        "hv",
+        "ih",
+        "ix",
+        "iy",
+        "nx",
+        "uh",
+        "uw",
+        "ux",
+    }
+)
 
 
 def arpabet_to_ipa(label: str) -> str:
@@ -35,9 +55,9 @@ def arpabet_to_ipa(label: str) -> str:
 
 
 def looks_like_arpabet(phones: Collection[str]) -> bool:
-    """Whether labels that only ARPAbet would use, such as `AA1` or `sh`, outnumber foreign ones."""
+    """Whether labels that only ARPAbet would use, such as `AA1` or `iy`, outnumber foreign ones."""
     known = {phone for phone in phones if _lookup(phone)}
-    telling = [phone for phone in known if len(phone) > 1 and phone not in _ALSO_IPA]
+    telling = [p for p in known if p in _TELLING or (len(p) > 1 and p not in ARPABET)]
     return len(telling) > len(set(phones) - known)
 
 

@@ -1,13 +1,12 @@
 """The set of phones that a language uses, from a list or from a file."""
 
-import csv
 import json
 import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from phonoscope.errors import PhonoscopeError
+from phonoscope.errors import PhonoscopeError, naming
 from phonoscope.files import read_text
 from phonoscope.phonology.ipa import UnknownPhoneError, is_prosody, segments
 from phonoscope.phonology.notations import (
@@ -18,6 +17,7 @@ from phonoscope.phonology.notations import (
     settle_notation,
 )
 from phonoscope.phonology.vectors import features
+from phonoscope.tables import read_table
 
 MAX_INVENTORY = 10_000
 
@@ -43,7 +43,8 @@ def parse_inventory(
     else:
         name, tokens = "The inventory", _strings(source, "The inventory")
 
-    notation = settle_notation(tokens, notation)
+    with naming(name):
+        notation = settle_notation(tokens, notation)
     tokens = [
         token for token in tokens if not is_silence(token, notation) and not is_prosody(token)
     ]
@@ -86,12 +87,10 @@ def _file_tokens(path: Path) -> list[str]:
     try:
         if path.suffix.lower() == ".json":
             return _strings(json.loads(text), str(path))
-        lines = [line.strip(" ") for line in text.splitlines()]
-        cells = _titled_column(lines)
-    except (json.JSONDecodeError, csv.Error) as error:
+    except json.JSONDecodeError as error:
         raise PhonoscopeError(f"{path} cannot be read: {error}") from None
-    if cells is None:
-        cells = [_without_title(line.partition("#")[0]) for line in lines]
+    if (cells := _titled_column(path)) is None:
+        cells = [_without_title(line.strip(" ").partition("#")[0]) for line in text.splitlines()]
     tokens = [token.strip('"') for cell in cells for token in _SEPARATORS.split(cell)]
     for token in tokens:
         # Lower-case words are valid IPA, and would otherwise pass as very long phones.
@@ -103,15 +102,18 @@ def _file_tokens(path: Path) -> list[str]:
     return tokens
 
 
-def _titled_column(lines: list[str]) -> list[str] | None:
-    """The cells under a heading such as Phoneme, if the lines are a table with several columns."""
-    for start, line in enumerate(lines):
-        for delimiter in (d for d in "\t;,|" if d in line):
-            rows = csv.reader(lines[start:], delimiter=delimiter)
-            titles = [title.strip().lower().removesuffix("s") for title in next(rows)]
-            if known := [title for title in _COLUMN_TITLES if title in titles]:
-                column = titles.index(known[0])
-                return [row[column] for row in rows if row[column:] and not row[0].startswith("#")]
+def _titled_column(path: Path) -> list[str] | None:
+    """The cells under a heading such as Phoneme, if the file is a table with several columns."""
+
+    def column_of(row: list[str]) -> int | None:
+        titles = [title.lower().removesuffix("s") for title in row]
+        return next((titles.index(title) for title in _COLUMN_TITLES if title in titles), None)
+
+    table = read_table(path, lambda row: column_of(row) is not None)
+    rows = iter(table.rows.values() if table else ())
+    for header in rows:
+        if header[1:] and (column := column_of(header)) is not None:
+            return [row[column] for row in rows if row[column:] and not row[0].startswith("#")]
     return None
 
 

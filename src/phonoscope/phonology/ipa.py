@@ -8,12 +8,15 @@ from functools import lru_cache
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phonology.symbols import (
     LEADING_MARKS,
+    MARK_ORDER,
     MARKS,
     PROSODY,
     RESPELLINGS,
     STAND_INS,
     TIE,
     TONE_ACCENTS,
+    TONE_LETTERS,
+    WITHIN_TONES,
 )
 from phonoscope.phonology.table import table, table_features
 
@@ -25,7 +28,7 @@ _SYMBOL = re.compile("c\u0327|.", re.DOTALL)  # NFD splits ç, which is a letter
 _SPACE_UNDER_ACCENT = re.compile(" +(?=[\u0300-\u036f])")
 _RETRACTED = "\u0320"
 # Pairs that are one sound even when typed without a tie bar.
-_USUALLY_TIED = frozenset(
+USUALLY_TIED = frozenset(
     unicodedata.normalize(
         "NFD",
         "ts dz tʃ dʒ tɕ dʑ ʈʂ ɖʐ tʂ dʐ tɬ dɮ tθ dð pf bv pɸ bβ cç ɟʝ kx ɡɣ qχ ɢʁ kp ɡb ŋm",
@@ -43,10 +46,11 @@ class Letter:
     leading: str = ""
     marks: str = ""
     tied: bool = False  # to the next letter
+    tone: str = ""
 
     def __str__(self) -> str:
-        # Accents, then modifier letters, then length: the order in which PanPhon spells them.
-        marks = sorted(dict.fromkeys(self.marks), key=lambda m: (_is_spacing(m), m in "ːˑ"))
+        marks = sorted(dict.fromkeys(self.marks), key=MARK_ORDER.find)
+        marks = sorted([*marks, *self.tone], key=_is_spacing)  # accents sit on the letter
         return unicodedata.normalize("NFD", self.leading + self.base + "".join(marks))
 
     def has(self, feature: str) -> bool:
@@ -55,8 +59,14 @@ class Letter:
 
 
 def canonical_ipa(token: str) -> str:
-    """The token in NFD with standard symbols and tied affricates, without stress or tone."""
+    """The token in NFD with standard symbols and tied affricates, without stress."""
     return "".join(f"{letter}{TIE * letter.tied}" for letter in _letters(token))
+
+
+def without_tone(label: str) -> str:
+    """The canonical label, less any tone marks. Silence, which is blank, stays so."""
+    letters = _letters(label) if label else ()
+    return "".join(f"{replace(letter, tone='')}{TIE * letter.tied}" for letter in letters)
 
 
 def segments(label: str) -> tuple[str, ...]:
@@ -77,7 +87,7 @@ def segment_letters(label: str) -> list[tuple[Letter, ...]]:
 
 def table_segments(label: str) -> tuple[str, ...]:
     """The label as PanPhon reads it: the longest rows of its table, without the marks left over."""
-    text = "".join(STAND_INS.get(symbol, symbol) for symbol in canonical_ipa(label))
+    text = "".join(STAND_INS.get(symbol, symbol) for symbol in without_tone(label))
     found, start = [], 0
     while start < len(text):
         ends = (end for end in range(len(text), start, -1) if text[start:end] in table())
@@ -89,7 +99,13 @@ def table_segments(label: str) -> tuple[str, ...]:
 
 def is_prosody(token: str) -> bool:
     """Whether the token holds stress, tone or syllable marks and nothing else."""
-    return all(symbol in PROSODY or symbol in TONE_ACCENTS or symbol in "'◌" for symbol in token)
+    rest = "".join(symbol for symbol in token if symbol not in PROSODY and symbol not in "'◌")
+    return not rest or is_tone(rest)
+
+
+def is_tone(token: str) -> bool:
+    marks = TONE_LETTERS | TONE_ACCENTS
+    return token[:1] in marks and set(token) <= marks | WITHIN_TONES
 
 
 @lru_cache(CACHED_LABELS)
@@ -102,12 +118,16 @@ def _letters(token: str) -> tuple[Letter, ...]:
     text = unicodedata.normalize("NFD", _SPACE_UNDER_ACCENT.sub("", token.strip()))
     symbols = _SYMBOL.findall(_RESPELLING.sub(lambda match: RESPELLINGS[match[0]], text))
     letters: list[Letter] = []
-    leading = ""
+    leading = early_tone = ""
     for position, symbol in enumerate(symbols, 1):
         last = letters[-1] if letters else None
         if symbol in table() or symbol in STAND_INS:
-            letters.append(Letter(symbol, leading))
-            leading = ""
+            letters.append(Letter(symbol, leading, tone=early_tone))
+            leading = early_tone = ""
+        elif last and _is_tonal(symbol, last):
+            letters[-1] = replace(last, tone=last.tone + symbol)
+        elif symbol in TONE_LETTERS:
+            early_tone += symbol
         elif _is_prosodic(symbol, last, is_final=position == len(symbols)):
             continue
         elif last and symbol == TIE:
@@ -127,12 +147,16 @@ def _letters(token: str) -> tuple[Letter, ...]:
 def _is_prosodic(symbol: str, last: Letter | None, *, is_final: bool) -> bool:
     if symbol == "ʼ":  # an apostrophe that opens a syllable is a stress mark
         return last is None or (last.has("syl") and not is_final)
-    if symbol in TONE_ACCENTS or symbol in "0123456789":
-        # On other letters these are spelling, such as ś or ř, and must not vanish.
-        return last is not None and (
-            not last.has("cons") or last.has("nas") or "\u0329" in last.marks
-        )
     return symbol in PROSODY
+
+
+def _is_tonal(symbol: str, last: Letter) -> bool:
+    if symbol in WITHIN_TONES:
+        return any(map(_is_spacing, last.tone))
+    if symbol in TONE_ACCENTS or symbol in "0123456789":
+        # On other letters these are spelling, such as ś or ř.
+        return not last.has("cons") or last.has("nas") or "\u0329" in last.marks
+    return symbol in TONE_LETTERS
 
 
 def _settle_ties(letters: list[Letter]) -> tuple[Letter, ...]:
@@ -140,7 +164,7 @@ def _settle_ties(letters: list[Letter]) -> tuple[Letter, ...]:
         first, second = letters[index : index + 2]
         if first.has("syl") and second.has("syl"):
             letters[index] = replace(first, tied=False)
-        elif first.base + second.base in _USUALLY_TIED and not any(map(_is_spacing, first.marks)):
+        elif first.base + second.base in USUALLY_TIED and not any(map(_is_spacing, first.marks)):
             # PHOIBLE's t̠ʃ is everyone else's t͡ʃ.
             marks = first.marks.replace(_RETRACTED, "") if second.base in "ʃʒ" else first.marks
             letters[index] = replace(first, marks=marks, tied=True)

@@ -16,9 +16,10 @@ _TO_IPA: dict[str, Callable[[str], str]] = {
 }
 NOTATIONS = tuple(_TO_IPA)
 
+_DIGRAPH = re.compile("[cdgkpstwz]h|n[gy]|([a-z])\\1")
 _SILENCE = re.compile(
-    r"|_|#|h#|sil|sp|spn|pau|epi|silence|pause|noise|\(\.+\)|\.\.\.|…"
-    r"|<[^<>\\]+>|\{[a-z_ ]{2,}\}|[\[(](sil|silence|pause|noise)[\])]",
+    r"|_|#|h#|!?(sil|sp|spn|pau|epi|silence|pause|noise)(\d|_[beis]|[.,:])?|\(\.+\)|\.\.\.|…"
+    r"|<[^<>\\]+>|\{[a-z_ ]{2,}\}|[\[(](sil|sp|silence|pause|noise)[\])]",
     re.IGNORECASE,
 )
 
@@ -49,7 +50,17 @@ def settle_notation(labels: Collection[str], notation: str) -> str:
     distinct = set(labels)
     phones = {label for label in distinct if not is_silence(label, "arpabet")} - set("|‖")
     is_timit = "h#" in distinct and all(is_readable(phone, "arpabet") for phone in phones)
-    return "arpabet" if notation == "ipa" and (is_timit or looks_like_arpabet(phones)) else notation
+    if notation != "ipa":
+        return notation
+    if is_timit or looks_like_arpabet(phones):
+        return "arpabet"
+    # Spellings write one sound with these, where IPA would mean two.
+    if digraphs := sorted(phone for phone in phones if _DIGRAPH.fullmatch(phone)):
+        raise UnknownPhoneError(
+            f"Spelling is not IPA: {', '.join(map(repr, digraphs[:5]))}. Write the sound, "
+            f"such as ʃ for sh, ŋ for ng, kʰ for kh or aː for aa{notation_hint(phones, notation)}"
+        )
+    return notation
 
 
 def notation_hint(labels: Collection[str], notation: str) -> str:

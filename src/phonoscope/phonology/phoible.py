@@ -7,7 +7,10 @@ import io
 import json
 import logging
 import os
+import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -15,7 +18,9 @@ from pathlib import Path
 
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import atomic_file, cache_folder
+from phonoscope.phonology.ipa import segments, without_tone
 from phonoscope.phonology.notations import is_readable, normalize
+from phonoscope.phonology.symbols import MARKS
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +33,12 @@ _TIMEOUT_SECONDS = 30
 _MOST_SUGGESTIONS = 10
 # PHOIBLE's cover symbols, for a rhotic or a nasal that its source does not specify.
 _COVER_SYMBOLS = str.maketrans("RN", "rn")
+# Sources differ in how finely they write: one's t̪ or e̞ is another's t or e.
+_FINE_MARKS = "".join(mark for mark, changes in MARKS.items() if not changes) + "\u032a\u033a\u033b"
+_FINE = str.maketrans("", "", _FINE_MARKS)
+_ALLOPHONIC_DETAIL = str.maketrans("", "", "ⁿˡˀ\u0325\u032c\u0306\u0330")
+_ALLOPHONE_WEIGHT = 0.6
+_LEAST_SHARE, _ENOUGH_SUPPORT = 0.3, 2  # of the descriptions: either will do
 
 
 @dataclass(frozen=True)
@@ -40,45 +51,89 @@ class Description:
     name: str
     source: str
     phonemes: list[str]
+    allophones: list[str]
 
     @property
     def code(self) -> str:
         return self.iso or self.glottocode or self.id
 
 
-def language_inventory(name: str) -> list[str]:
-    """The phonemes of a language, by ISO 639-3 code, Glottocode, name or PHOIBLE inventory ID.
+def language_inventory(name: str, *, allophones: bool = True) -> list[str]:
+    """The phones of a language, by ISO 639 code, Glottocode, name or PHOIBLE inventory ID.
 
-    Of several descriptions, the one that agrees best with the others is taken: their union would
-    hold each sound under several symbols. The table is downloaded on first use.
+    All of its descriptions are weighed, since each has its gaps and its oddities. The table is
+    downloaded on first use.
     """
     url = os.environ.get(URL_VARIABLE) or URL
     digest = hashlib.sha256(os.fsencode(url)).hexdigest()[:16]
-    return list(_inventory(str(name), url, cache_folder("phoible") / f"{digest}.json"))
+    phones, phonemes = _inventory(str(name), url, cache_folder("phoible") / f"{digest}.json")
+    return list(phones if allophones else phonemes)
 
 
 @cache
-def _inventory(name: str, url: str, cached: Path) -> tuple[str, ...]:
+def _inventory(name: str, url: str, cached: Path) -> tuple[list[str], list[str]]:
+    """The phones that enough descriptions support, and those of them that are phonemes in any."""
     found = _find(name, _descriptions(url, cached))
-    chosen = max(found, key=lambda one: sum(_overlap(one, other) for other in found))
-    # "r|ɾ" is a phoneme whose source leaves the choice open.
-    spellings = [
-        part for phoneme in chosen.phonemes for part in phoneme.translate(_COVER_SYMBOLS).split("|")
-    ]
-    notes = [f"{chosen.name}: inventory {chosen.id} ({chosen.source}) of {CREDIT}."]
-    if others := [f"{other.id} for {other.name}" for other in found if other is not chosen]:
-        notes.append(f"For another, give its ID as the language: {', '.join(others)}.")
-    if unreadable := [spelling for spelling in spellings if not is_readable(spelling)]:
-        notes.append(f"Left out, as they are not IPA phones: {' '.join(unreadable)}")
+    support: Counter[str] = Counter()
+    phonemes = set()
+    for description in found:
+        own = _broad(_readable(description.phonemes))
+        variants = (each.translate(_FINE | _ALLOPHONIC_DETAIL) for each in description.allophones)
+        single = [phone for phone in _readable(variants) if len(segments(phone)) == 1]
+        support.update(dict.fromkeys(single, _ALLOPHONE_WEIGHT) | dict.fromkeys(own, 1))
+        phonemes |= set(own)
+    least = min(_LEAST_SHARE * len(found), _ENOUGH_SUPPORT) - 1e-9
+    phones = [phone for phone, weight in support.items() if weight >= least]
+
+    sources = ", ".join(f"{each.id} ({each.source})" for each in found)
+    notes = [f"{found[0].name} ({found[0].code}), from {CREDIT}. Inventories weighed: {sources}."]
+    if found[1:]:
+        notes.append("To use one alone, give its ID as the language.")
+    if unreadable := {p for each in found for p in each.phonemes if not _readable([p])}:
+        notes.append(f"Left out, as they are not IPA phones: {' '.join(sorted(unreadable))}")
     logger.warning(" ".join(notes))
-    return tuple(dict.fromkeys(normalize(phone) for phone in spellings if phone not in unreadable))
+    return phones, [phone for phone in phones if phone in phonemes]
+
+
+def _readable(symbols: Iterable[str]) -> list[str]:
+    """`r|ɾ` is a phoneme whose source leaves the choice open."""
+    parts = (part for each in symbols for part in each.translate(_COVER_SYMBOLS).split("|"))
+    return [without_tone(normalize(part)) for part in parts if part and is_readable(part)]
+
+
+def _broad(phonemes: list[str]) -> list[str]:
+    """Without fine marks, unless they are what tells two of these phonemes apart."""
+    plain = {phone: normalize(phone.translate(_FINE)) for phone in phonemes}
+    uses = Counter(plain.values())
+    return [phone if uses[form] > 1 else _as_diphthong(form) for phone, form in plain.items()]
+
+
+def _as_diphthong(phone: str) -> str:
+    """Some sources mark which half is not syllabic, and some do not."""
+    return phone.replace("\u032f", "") if len(segments(phone)) > 1 else phone
+
+
+def _iso_codes(name: str) -> list[str]:
+    """For `en`, `pt-BR`, `ger` or a macrolanguage such as `zho`: the ISO 639-3 codes meant."""
+    import langcodes
+    from langcodes.data_dicts import NORMALIZED_MACROLANGUAGES
+
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z]{2,4})*", tag := name.strip()):
+        return []
+    try:
+        language = langcodes.Language.get(tag)
+        usual = [code for code, of in NORMALIZED_MACROLANGUAGES.items() if of == language.language]
+        return [language.to_alpha3(), *(langcodes.get(code, False).to_alpha3() for code in usual)]
+    except (LookupError, ValueError):
+        return []
 
 
 def _find(name: str, descriptions: list[Description]) -> list[Description]:
     if not (wanted := _folded(name)):
         raise PhonoscopeError(f"'{name}' names no language")
-    if by_code := [d for d in descriptions if wanted in (d.iso, d.glottocode, d.id)]:
-        return by_code
+    for code in [wanted, *_iso_codes(name)]:
+        if by_code := [d for d in descriptions if code in (d.iso, d.glottocode, d.id)]:
+            return by_code
     names = [_folded(d.name) for d in descriptions]
     named = [d for d, own in zip(descriptions, names, strict=True) if own == wanted]
     alike = [d for d, own in zip(descriptions, names, strict=True) if f" {wanted} " in f" {own} "]
@@ -90,7 +145,7 @@ def _find(name: str, descriptions: list[Description]) -> list[Description]:
     by_name = dict(zip(names, descriptions, strict=True))
     close = alike or [by_name[key] for key in difflib.get_close_matches(wanted, by_name, n=5)]
     problem = "several languages called" if named else "no language"
-    advice = "Give an ISO 639-3 code such as ces, a Glottocode, or an inventory of your own."
+    advice = "Give an ISO 639 code such as cs or ces, a Glottocode, or an inventory of your own."
     suggestions = f"Did you mean {_list(close)}? " if close else ""
     raise PhonoscopeError(f"PHOIBLE has {problem} '{name}'. {suggestions}{advice}")
 
@@ -118,9 +173,11 @@ def _download(url: str) -> list[Description]:
                 key, iso, glottocode, name, source = (
                     "" if row[column] in ("NA", "mis") else row[column] for column in columns
                 )
-                descriptions[key] = Description(key, iso, glottocode, name, source, [])
+                descriptions[key] = Description(key, iso, glottocode, name, source, [], [])
             if row["SegmentClass"] != "tone":
                 descriptions[row["InventoryID"]].phonemes.append(row["Phoneme"])
+                allophones = (row.get("Allophones") or "").replace("NA", "").split()
+                descriptions[row["InventoryID"]].allophones.extend(allophones)
         if not descriptions:
             raise KeyError("InventoryID")
     except (OSError, HTTPException, ValueError, KeyError, csv.Error) as error:
@@ -130,11 +187,6 @@ def _download(url: str) -> list[Description]:
             f"of your own, or set {URL_VARIABLE} to the file:// address of a copy of phoible.csv."
         ) from None
     return list(descriptions.values())
-
-
-def _overlap(first: Description, second: Description) -> float:
-    one, other = set(first.phonemes), set(second.phonemes)
-    return len(one & other) / max(len(one | other), 1)
 
 
 def _folded(name: str) -> str:

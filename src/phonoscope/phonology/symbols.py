@@ -69,8 +69,14 @@ MARKS: dict[str, dict[str, int]] = {
 # Prenasalisation, preaspiration and the like may also stand before their letter.
 LEADING_MARKS = frozenset("ⁿᵐᵑᶮᶯᶬᶰʰʱˀʷʲᵊᵇᵈᶢᵖᵗᵏ")
 
-# Stress, tone and syllable breaks are understood, and belong to no single phone.
-PROSODY = frozenset("ˈˌ.‿˥˦˧˨˩꜒꜓꜔꜕꜖⁰¹²³⁴⁵⁶⁷⁸⁹ꜛꜜ↑↓↗↘")
+# Modifier letters are typed in any order, and spelled in this one. Others stand before ʲ.
+MARK_ORDER = "ʲᶣʷˠˤʰʱʼˀːˑ"
+
+# Stress, intonation and syllable breaks are understood, and belong to no single phone.
+PROSODY = frozenset("ˈˌ.‿↗↘")
+# Tone has no feature, and stays in a label as it was typed.
+TONE_LETTERS = frozenset("˥˦˧˨˩꜒꜓꜔꜕꜖⁰¹²³⁴⁵⁶⁷⁸⁹ꜛꜜ↑↓")
+WITHIN_TONES = frozenset("ˀ⁻-")  # a glottal break, or the step from a tone to its sandhi form
 TONE_ACCENTS = frozenset(
     "\u0300\u0301\u0302\u0304\u030b\u030c\u030f\u1dc4\u1dc5\u1dc6\u1dc7\u1dc8\u1dc9"
 )

@@ -1,5 +1,6 @@
 """Feature vectors for any letter with any marks, whether or not PanPhon lists the combination."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -20,6 +21,7 @@ def features(label: str) -> NDArray[np.int8]:
 
 
 def _compose(letters: tuple[Letter, ...]) -> dict[str, int]:
+    letters = tuple(replace(letter, tone="") for letter in letters)
     if (whole := TIE.join(map(str, letters))) in table():
         return table_features(whole)
     marks = "".join(letter.leading + letter.marks for letter in letters)

@@ -1,8 +1,9 @@
 """X-SAMPA, with the two extra letters of Czech SAMPA."""
 
 import re
+import unicodedata
 
-from phonoscope.phonology.ipa import UnknownPhoneError
+from phonoscope.phonology.ipa import USUALLY_TIED, UnknownPhoneError
 from phonoscope.phonology.symbols import TIE
 
 _TABLE = r"""
@@ -15,21 +16,34 @@ b_< ɓ  d_< ɗ  g_< ɠ  G\_< ʛ  J\_< ʄ  p_< ƥ  t_< ƭ  k_< ƙ
 : ː  :\ ˑ  ' ʲ  _j ʲ  _h ʰ  _w ʷ  _G ˠ  _?\ ˤ  _> ʼ  _n ⁿ  _l ˡ
 ~ ◌̃  _~ ◌̃  = ◌̩  _= ◌̩  _^ ◌̯  _0 ◌̥  _v ◌̬  _t ◌̤  _k ◌̰  _N ◌̼  _d ◌̪  _a ◌̺  _m ◌̻
 _O ◌̹  _c ◌̜  _+ ◌̟  _- ◌̠  _" ◌̈  _x ◌̽  _e ◌̴  _r ◌̝  _o ◌̞  _A ◌̘  _q ◌̙  _} ◌̚  _X ◌̆
-" ˈ  % ˌ  . .  _T ˥  _H ˦  _M ˧  _L ˨  _B ˩  _R ↗  _F ↘  _/ ↗  _\ ↘  ^ ꜛ  ! ꜜ
+" ˈ  % ˌ  . .  _T ˥  _H ˦  _M ˧  _L ˨  _B ˩  _R ˩˥  _F ˥˩  _/ ˩˥  _\ ˥˩  ^ ꜛ  ! ꜜ
 """
 _PAIRS = _TABLE.split()
 _SYMBOLS = {
     **{letter: letter for letter in "abcdefghijklmnopqrstuvwxyz"},
     **dict(zip(_PAIRS[::2], _PAIRS[1::2], strict=True)),
     "_": TIE,
+    TIE: TIE,
+    **{f"_{number}": tone for number, tone in enumerate("¹²³⁴⁵⁶", 1)},
 }
 _LONGEST_FIRST = re.compile(
     "|".join([*map(re.escape, sorted(_SYMBOLS, key=len, reverse=True)), "."]), re.DOTALL
 )
 
 
+# In `k_x` or `p_p\\`, what follows the underscore may be a letter or a diacritic.
+_TIED = re.compile(r"([A-Za-z][\\`]?)_([A-Za-z][\\`]?)")
+
+
+def _tie(match: re.Match[str]) -> str:
+    pair = "".join(_SYMBOLS.get(symbol, "?") for symbol in match.groups()).replace("g", "ɡ")
+    return (
+        TIE.join(match.groups()) if unicodedata.normalize("NFD", pair) in USUALLY_TIED else match[0]
+    )
+
+
 def xsampa_to_ipa(label: str) -> str:
-    symbols = _LONGEST_FIRST.findall(label.strip())
+    symbols = _LONGEST_FIRST.findall(_TIED.sub(_tie, label.strip()))
     for symbol in symbols:
         if symbol not in _SYMBOLS:
             raise UnknownPhoneError(f"'{label}' is not X-SAMPA: {symbol!r} is not understood")

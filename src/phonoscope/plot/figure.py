@@ -12,6 +12,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from phonoscope.annotation import Chunk, to_chunks
+from phonoscope.annotation.tiers import WORDS, tiers_of
 from phonoscope.audio import SAMPLE_RATE, Samples, Seconds
 from phonoscope.plot import panels
 
@@ -33,9 +35,9 @@ class Row:
 
 
 def draw_page(rows: Sequence[Row], result: Mapping[str, Any], title: str) -> Figure:
-    heights = {"waveform": _WAVEFORM, "spectrogram": _SPECTROGRAM, "chunks": _PHONES}
-    if result.get("words"):
-        heights["words"] = _WORDS
+    tiers = {tier.name: to_chunks(tier.entries) for tier in tiers_of(result)}
+    heights = {"waveform": _WAVEFORM, "spectrogram": _SPECTROGRAM}
+    heights |= {name: _WORDS if name == WORDS else _PHONES for name in tiers}
     if "activations" in result:
         features = panels.feature_map(result["activations"], 0, 0)
         heights["activations"] = _FEATURE * len(features.names)
@@ -51,7 +53,7 @@ def draw_page(rows: Sequence[Row], result: Mapping[str, Any], title: str) -> Fig
             top -= size
             box = (_LEFT / width, top / height, _PANEL_WIDTH / width, size / height)
             axes = figure.add_axes(box, xticks=[], yticks=[])
-            _draw_panel(axes, name, row, result)
+            _draw_panel(axes, name, row, tiers, result)
             axes.set_xlim(row.start, row.end)
         axes.xaxis.set_major_locator(MaxNLocator(12, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(lambda time, _: f"{round(time, 4):.10g} s")
@@ -60,11 +62,13 @@ def draw_page(rows: Sequence[Row], result: Mapping[str, Any], title: str) -> Fig
     return figure
 
 
-def _draw_panel(axes: Axes, name: str, row: Row, result: Mapping[str, Any]) -> None:
-    chunks = _visible(result["words" if name == "words" else "chunks"], row)
-    if name in ("chunks", "words"):
-        _draw_tier(axes, chunks, row, staggered=name == "chunks")
-        axes.set_yticks([0.5], ["phones" if name == "chunks" else name], size=8)
+def _draw_panel(
+    axes: Axes, name: str, row: Row, tiers: Mapping[str, list[Chunk]], result: Mapping[str, Any]
+) -> None:
+    chunks = _visible(tiers.get(name, result["chunks"]), row)
+    if name in tiers:
+        _draw_tier(axes, chunks, row, staggered=name != WORDS)
+        axes.set_yticks([0.5], [name], size=8)
         axes.tick_params(axis="y", length=0)
         return
     if name == "waveform":

@@ -1,9 +1,11 @@
 """SPAM: timed phones read off a speech encoder's phonological activations."""
 
+import logging
+
 from transformers import AutoConfig, AutoModel
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from phonoscope.checkpoint import BUNDLED
+from phonoscope.files import BUNDLED
 from phonoscope.spam.configuration_spam import SpamConfig
 from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation
 from phonoscope.spam.pipeline import PhoneRecognitionPipeline
@@ -18,6 +20,10 @@ PIPELINE_REGISTRY.register_pipeline(
     pt_model=AutoModel,
     default={"model": (str(BUNDLED / "spam"), None)},
     type="audio",
+)
+# The stock warning, that a default model may change unannounced, is untrue of a bundled one.
+logging.getLogger("transformers.pipelines").addFilter(
+    lambda record: f"defaulted to {BUNDLED}" not in record.getMessage()
 )
 # With this attribute a saved pipeline holds a copy of our source, and demands trust_remote_code.
 del PhoneRecognitionPipeline._registered_impl  # type: ignore[attr-defined]

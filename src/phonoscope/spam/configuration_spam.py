@@ -4,7 +4,8 @@ from typing import Any
 
 from phonoscope.checkpoint import CheckpointConfig
 from phonoscope.errors import PhonoscopeError
-from phonoscope.spam.channels import FEATURE_CHANNELS, SILENCE_CHANNEL
+from phonoscope.recognition.channels import FEATURE_CHANNELS, SILENCE_CHANNEL
+from phonoscope.recognition.settings import LATEST_FORMAT_VERSION
 
 # Each method's default backbone. The paper's method is erratic on Whisper's layers.
 BACKBONES = {"learned": "openai/whisper-base", "paper": "facebook/wav2vec2-base-960h"}
@@ -28,12 +29,12 @@ class SpamConfig(CheckpointConfig):
         adapter_rank: The rank of the learned corrections to the encoder's layers, or 0 for none.
         local_level: Whether the spectrogram follows the level of the speech nearby. Otherwise, as
             in format 1, each window is scaled by its peak.
-        decoding: Overrides of `segmental.Weights`.
+        decoding: Overrides of `segmental_decoder.Weights`.
         calibration: The weights that turn a segment's cues into its `score`, then a bias.
     """
 
     model_type = "spam"
-    latest_format_version = 2
+    latest_format_version = LATEST_FORMAT_VERSION
 
     def __init__(
         self,

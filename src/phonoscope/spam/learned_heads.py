@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from phonoscope.backbone.clock import TICKS_PER_FRAME, tick_mask, with_neighbours
+from phonoscope.backbone.padding import tick_mask, with_neighbours
+from phonoscope.recognition.clock import TICKS_PER_FRAME
 from phonoscope.spam.configuration_spam import SpamConfig
 from phonoscope.spam.phone_vectors import PhoneVectors
 

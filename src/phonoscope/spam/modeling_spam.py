@@ -1,25 +1,29 @@
 """A backbone, its activation map, and the heads of either method."""
 
 import copy
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from torch import Tensor, nn
-from transformers.utils import ModelOutput
+from transformers.utils import ModelOutput, cached_file
 
 from phonoscope.backbone import Backbone, build_backbone, load_backbone
-from phonoscope.backbone.clock import frame_count, frame_mask, pad_to_frames
 from phonoscope.backbone.encoders import WhisperBackbone
+from phonoscope.backbone.padding import frame_mask, pad_to_frames
 from phonoscope.backbone.spectrogram import Spectrogram
 from phonoscope.checkpoint import CompleteModel
+from phonoscope.recognition.clock import frame_count
+from phonoscope.recognition.inference.graphs import GRAPH_FILE, WEIGHTS_FILE
 from phonoscope.spam.adapters import Adapters
 from phonoscope.spam.configuration_spam import SpamConfig
+from phonoscope.spam.export import save_graph
 from phonoscope.spam.learned_heads import LearnedHeads
-from phonoscope.spam.paper_heads import PaperHeads
+from phonoscope.spam.paper.heads import PaperHeads
 
 HUB_OPTIONS = ("cache_dir", "local_files_only", "token")
+MOST_EXPORTED_PARAMETERS = 400_000_000  # an ONNX file holds 2 GB
 
 
 @dataclass
@@ -42,7 +46,7 @@ class SpamOutput(ModelOutput):
 
 
 class SpamForPhoneSegmentation(CompleteModel):
-    """Evidence for phones and their boundaries. `pipeline("phone-recognition")` decodes it.
+    """Frame scores for phones and their boundaries. `pipeline("phone-recognition")` decodes it.
 
     A checkpoint holds the heads and names its backbone, unless it was saved self-contained.
     """
@@ -52,6 +56,7 @@ class SpamForPhoneSegmentation(CompleteModel):
     main_input_name = "input_values"
     input_modalities = "audio"
     backbone: Backbone
+    graph_file: Path | None = None  # of the checkpoint that it was loaded from
 
     def __init__(self, config: SpamConfig) -> None:
         super().__init__(config)
@@ -103,6 +108,14 @@ class SpamForPhoneSegmentation(CompleteModel):
             and self.backbone.spectrogram.bands == self.spectrogram.bands
         )
 
+    @property
+    def is_exportable(self) -> bool:
+        return (
+            self.config.method == "learned"
+            and isinstance(self.backbone, WhisperBackbone)
+            and self.num_parameters() < MOST_EXPORTED_PARAMETERS
+        )
+
     def merged(self) -> Self:
         """A copy for inference, with the adapters folded into its backbone."""
         twin = copy.deepcopy(self).eval().requires_grad_(False)
@@ -120,20 +133,29 @@ class SpamForPhoneSegmentation(CompleteModel):
 
     def _finish_loading(self, options: dict[str, Any]) -> None:
         config = self.config
+        hub_options = {key: options[key] for key in HUB_OPTIONS if key in options}
         if not config.encoder_settings:
-            hub_options = {key: options[key] for key in HUB_OPTIONS if key in options}
             backbone = load_backbone(
                 config.backbone, config.layer, config.backbone_revision, **hub_options
             )
             self.backbone = backbone.to(self.device, self.dtype)
         self.backbone.requires_grad_(False)
+        place = {key: options[key] for key in ("revision", "subfolder") if key in options}
+        with suppress(OSError):  # checkpoints of format 1 have none
+            self.graph_file = Path(
+                cached_file(str(self.name_or_path), GRAPH_FILE, **place, **hub_options) or ""
+            )
 
     def save_pretrained(  # type: ignore[override]
         self, save_directory: str | Path, *, self_contained: bool = False, **kwargs: Any
     ) -> None:
-        """With `self_contained`, the backbone is saved too, and nothing is downloaded to load."""
+        """With `self_contained`, the backbone is saved too, and nothing is downloaded to load.
+
+        The ONNX graph is written beside the weights, which takes a few seconds.
+        """
         settings = self.config.encoder_settings
-        weights = kwargs.pop("state_dict", None) or self.state_dict()
+        given = kwargs.pop("state_dict", None)
+        weights = given or self.state_dict()
         if self_contained:
             self.keep_backbone()
         if not self.config.encoder_settings:
@@ -142,6 +164,9 @@ class SpamForPhoneSegmentation(CompleteModel):
             super().save_pretrained(save_directory, state_dict=weights, **kwargs)
         finally:
             self.config.encoder_settings = settings
+        is_own = not given and kwargs.get("is_main_process", True) and not kwargs.get("variant")
+        if is_own and self.is_exportable and Path(save_directory, WEIGHTS_FILE).exists():
+            save_graph(self, Path(save_directory))
 
     def keep_backbone(self) -> None:
         """Make the backbone part of the checkpoint, as it must be once its weights change."""

@@ -1,26 +1,14 @@
 """What a phone should sound like, composed from its features, so that none is out of reach."""
 
-import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from phonoscope.spam.channels import FEATURE_CHANNELS, SILENCE, feature_bits
+from phonoscope.recognition.channels import SILENCE
+from phonoscope.recognition.settings import TRAITS, Description, describe
 
-# The features of the first segment and of the last, whether it is a run, and a constant.
-TRAITS = 2 * len(FEATURE_CHANNELS) + 2
 RESIDUAL_DROPOUT = 0.25
-
-
-class Description(NamedTuple):
-    """Labels as `PhoneVectors` reads them. Each tensor has a row for each label."""
-
-    traits: Tensor
-    same_letter: Tensor  # the fitted labels that share its first letter, each as 1 / their number
-    same_label: Tensor  # the fitted label that it is, if any
 
 
 class PhoneVectors(nn.Module):
@@ -46,12 +34,7 @@ class PhoneVectors(nn.Module):
         self.register_buffer("duration_weights", torch.zeros(TRAITS))
 
     def describe(self, labels: Sequence[str]) -> Description:
-        def matches(length: int | None) -> np.ndarray:
-            wanted = np.array([label[:length] for label in labels])
-            found = wanted[:, None] == np.array([label[:length] for label in self.labels])
-            return found / found.sum(1, keepdims=True).clip(min=1)
-
-        arrays = np.array([_traits(label) for label in labels]), matches(1), matches(None)
+        arrays = describe(labels, self.labels)
         return Description(*(torch.from_numpy(array).to(self.ticks) for array in arrays))
 
     def forward(self, description: Description) -> Tensor:
@@ -79,10 +62,3 @@ class PhoneVectors(nn.Module):
         self.label_residuals.weight.copy_(earlier.label_residuals(known.same_label).T)
         self.ticks.copy_(known.same_label @ earlier.ticks)
         self.duration_weights.copy_(earlier.duration_weights)
-
-
-def _traits(label: str) -> np.ndarray:
-    if label == SILENCE:
-        return np.zeros(TRAITS)
-    bits = feature_bits(label)
-    return np.concatenate([bits[0] / math.sqrt(2), bits[-1] / math.sqrt(2), [len(bits) > 1, 1]])

@@ -8,10 +8,11 @@ from anyascii import anyascii
 from numpy.typing import NDArray
 from transformers import AutoConfig, AutoModelForCTC, AutoTokenizer
 
-from phonoscope.alignment import align
-from phonoscope.backbone.clock import CENTRING_SAMPLES, FRAME_SAMPLES
+from phonoscope.backbone.padding import CENTRING_SAMPLES
 from phonoscope.errors import PhonoscopeError
-from phonoscope.sparcle.text import MARKS
+from phonoscope.recognition.clock import FRAME_SAMPLES
+from phonoscope.recognition.search.paths import align
+from phonoscope.text.alphabet import MARKS
 from phonoscope.training import fastest_dtype
 
 DEFAULT_ALIGNER = "facebook/wav2vec2-base-960h"

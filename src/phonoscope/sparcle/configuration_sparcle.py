@@ -4,6 +4,7 @@ from typing import Any, Self
 
 from phonoscope.checkpoint import CheckpointConfig
 from phonoscope.errors import PhonoscopeError
+from phonoscope.text.alphabet import symbol_ids
 
 PRESETS: dict[str, dict[str, int]] = {
     "small": {},
@@ -25,7 +26,7 @@ class SparcleConfig(CheckpointConfig):
 
     def __init__(
         self,
-        vocab_size: int = 39,
+        vocab_size: int = len(symbol_ids()),
         embedding_size: int = 128,
         kernel_size: int = 3,
         hidden_size: int = 256,

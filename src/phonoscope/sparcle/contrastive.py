@@ -2,7 +2,7 @@
 
 import copy
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -10,12 +10,19 @@ from torch import Tensor, distributed, nn
 from torch.nn import functional
 from transformers.utils import cached_file
 
-from phonoscope.sparcle.batches import Batch
 from phonoscope.sparcle.configuration_sparcle import SparcleConfig
 from phonoscope.sparcle.modeling_sparcle import SparcleModel
 
 POOLING_FILE = "pooling.safetensors"
 HEAD = "head."
+
+
+class Batch(NamedTuple):
+    input_ids: Tensor  # [phrases, characters], padded with 0
+    timbres: Tensor  # [phrases, timbre_size]
+    sounded: Tensor  # [N], where in the flattened ids the characters with frames are
+    frames: Tensor  # [F, frame_size]
+    owners: Tensor  # [F], for each frame its character's index in `sounded`
 
 
 class AttentionPooling(nn.Module):

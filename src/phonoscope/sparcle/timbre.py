@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 from transformers import AutoFeatureExtractor, AutoModelForAudioXVector
 from transformers.audio_utils import mel_filter_bank
 
+from phonoscope.acoustics.pitch import strongest_periods
 from phonoscope.audio import SAMPLE_RATE
 from phonoscope.errors import PhonoscopeError
 
@@ -91,10 +92,9 @@ def voice_statistics(waveform: Vector) -> Vector:
     bands = (bands / bands.mean() + 1e-6).log()
     shape = bands - bands.mean(dim=1, keepdim=True)
 
-    correlation = torch.fft.irfft(power)
     shortest, longest = SAMPLE_RATE // HIGHEST_PITCH, SAMPLE_RATE // LOWEST_PITCH
-    peak, lag = (correlation[:, shortest:longest] / correlation[:, :1]).max(dim=1)
-    octaves = (SAMPLE_RATE / (lag[peak > 0.45] + shortest)).log2()
+    periods, likeness = strongest_periods(power.numpy(), shortest, longest)
+    octaves = torch.from_numpy(np.log2(SAMPLE_RATE / periods[likeness > 0.45])).float()
     centres = torch.linspace(np.log2(LOWEST_PITCH), np.log2(HIGHEST_PITCH), PITCH_BINS)
     pitch = (-(((octaves[:, None] - centres) / 0.25) ** 2)).exp().sum(dim=0) / max(1, len(octaves))
     return torch.cat([shape.mean(dim=0), shape.std(dim=0, correction=0), 4 * pitch]).numpy()

@@ -1,6 +1,5 @@
 """One token for each character of the normalized text."""
 
-import string
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, ClassVar, Self
@@ -8,20 +7,10 @@ from typing import Any, ClassVar, Self
 from transformers import PreTrainedTokenizer
 
 from phonoscope.errors import PhonoscopeError
-from phonoscope.sparcle.text import MARKS, fit_to_alphabet, is_letter, normalize
-
-PAD = "<pad>"
-ENGLISH_LETTERS = "'" + string.ascii_uppercase
-COMMON_ENGLISH_WORDS = {"the", "and", "of", "that", "it", "you", "with", "was", "this", "have"}
-
-
-def _looks_english(texts: list[str]) -> bool:
-    """Nearly all letters are A to Z, and any text long enough to tell has English's small words."""
-    sample = " ".join(texts[:: 1 + len(texts) // 2000]).lower()
-    words = sample.split()
-    foreign = sum(each.isalpha() and not each.isascii() for each in sample)
-    common = sum(word in COMMON_ENGLISH_WORDS for word in words)
-    return foreign <= len(sample) / 200 and (len(words) < 100 or common >= len(words) / 50)
+from phonoscope.text.alphabet import ENGLISH_LETTERS, PAD, symbol_ids
+from phonoscope.text.english import looks_english
+from phonoscope.text.normalization import fit_to_alphabet, is_letter, normalize
+from phonoscope.text.numbers import is_english
 
 
 class SparcleTokenizer(PreTrainedTokenizer):
@@ -30,18 +19,23 @@ class SparcleTokenizer(PreTrainedTokenizer):
     Args:
         letters: The alphabet, in capitals.
         language: The num2words code in which numbers are spelled. With None they are refused.
+        dotless_i: Whether ı and i are two letters, as in Turkish.
     """
 
     model_input_names: ClassVar[list[str]] = ["input_ids", "attention_mask"]  # type: ignore[misc]
 
     def __init__(
-        self, letters: str = ENGLISH_LETTERS, language: str | None = "en", **kwargs: Any
+        self,
+        letters: str = ENGLISH_LETTERS,
+        language: str | None = "en",
+        dotless_i: bool = False,
+        **kwargs: Any,
     ) -> None:
-        self.letters, self.language = letters, language
-        self._tokens = [PAD, " ", *MARKS, *letters]
-        self._ids = {token: index for index, token in enumerate(self._tokens)}
+        self.letters, self.language, self.dotless_i = letters, language, dotless_i
+        self._ids = symbol_ids(letters)
+        self._tokens = list(self._ids)
         fixed = {"pad_token": PAD, "split_special_tokens": True, "special_tokens_pattern": "none"}
-        super().__init__(letters=letters, language=language, **kwargs | fixed)
+        super().__init__(letters=letters, language=language, dotless_i=dotless_i, **kwargs | fixed)
 
     @classmethod
     def english(cls) -> Self:
@@ -52,16 +46,17 @@ class SparcleTokenizer(PreTrainedTokenizer):
         """The alphabet of a corpus. "auto" tells English from other languages, which get None."""
         texts = list(texts)
         if language == "auto":
-            language = "en" if _looks_english(texts) else None
+            language = "en" if looks_english(texts) else None
+        dotless_i = not is_english(language) and any("ı" in text for text in texts)
         characters = {"'"}
         for text in texts:
             with suppress(PhonoscopeError):  # Reported later, with its file, when it is used.
-                characters.update(normalize(text, language))
-        return cls("".join(sorted(filter(is_letter, characters))), language)
+                characters.update(normalize(text, language, dotless_i=dotless_i))
+        return cls("".join(sorted(filter(is_letter, characters))), language, dotless_i)
 
     def normalize(self, text: str) -> str:
         """The text as the model reads it: character i of this is token i."""
-        return fit_to_alphabet(normalize(text, self.language), self._ids)
+        return fit_to_alphabet(normalize(text, self.language, dotless_i=self.dotless_i), self._ids)
 
     @property
     def vocab_size(self) -> int:

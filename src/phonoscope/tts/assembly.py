@@ -8,22 +8,23 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-from phonoscope.checkpoint import CheckpointConfig, bundled
+from phonoscope.checkpoint import CheckpointConfig, binding_license
 from phonoscope.errors import PhonoscopeError
+from phonoscope.files import bundled
 from phonoscope.loading import load_model
 from phonoscope.sparcle import SparcleModel, SparcleTokenizer
 from phonoscope.sparcle.contrastive import load_with_head
-from phonoscope.sparcle.numbers import is_english
 from phonoscope.sparcle.timbre import average_timbre
+from phonoscope.text.numbers import is_english
 from phonoscope.tts.configuration_tts import BACKENDS, TEXT_ENCODERS, SparcleTtsConfig
+from phonoscope.tts.data.analysis import AnalyzedUtterance
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
-from phonoscope.tts.parrot import Parrot
-from phonoscope.tts.takes import Take
+from phonoscope.tts.parrot.backend import Parrot
 from phonoscope.tts.voices import measure_profile
 
 DEFAULT, NEW = "default", "new"
 UNFROZEN_BLOCKS = 7
-TAKES_FOR_TIMBRE, TAKES_FOR_PROFILE = 10, 200
+UTTERANCES_FOR_TIMBRE, UTTERANCES_FOR_PROFILE = 10, 200
 VOCODER_FIELDS = (
     "hidden_size", "decoder_layers", "unit_backbone", "unit_backbone_size", "unit_layer",
     "unit_count", "unit_size",
@@ -103,7 +104,8 @@ def _take_on_writing(
     if new and not (config.is_english and was_english):
         model.text_encoder.add_letters(new)
         config.extra_letters += new
-    return SparcleTokenizer(config.letters + config.extra_letters, corpus.language)
+    dotless_i = corpus.dotless_i or (tokenizer.dotless_i and not config.is_english)
+    return SparcleTokenizer(config.letters + config.extra_letters, corpus.language, dotless_i)
 
 
 def _load(name: str) -> SparcleForTextToSpeech:
@@ -124,7 +126,7 @@ def _trained(design: Design) -> tuple[SparcleForTextToSpeech, SparcleTokenizer]:
                 f"{design.start_from} was trained with {name.replace('_', ' ')} {value}, which "
                 "adapting cannot change. Leave out that option, or --from."
             )
-    config.scores, config.pace = {}, 1.0
+    config.scores, config.pace, config.license = {}, 1.0, binding_license([config])
     return source, SparcleTokenizer.from_pretrained(str(source.name_or_path))
 
 
@@ -158,6 +160,7 @@ def _fresh(design: Design, texts: Sequence[str]) -> tuple[SparcleForTextToSpeech
         config.update({name: getattr(vocoder.config, name) for name in VOCODER_FIELDS})
         sources.append(vocoder.config)
     config.training_data = list(dict.fromkeys(n for each in sources for n in each.training_data))
+    config.license = binding_license(sources)
 
     model = SparcleForTextToSpeech(config)
     if model.text_encoder.sparcle:
@@ -179,24 +182,26 @@ def _load_sparcle(name: str) -> tuple[SparcleModel, SparcleTokenizer]:
         raise PhonoscopeError(f"Cannot load {name} as a SPARCLE encoder: {error}") from error
 
 
-def set_voices(model: SparcleForTextToSpeech, takes: Sequence[Take]) -> dict[str, Tensor]:
-    """Replace the model's voices by those of `takes`, the speaker heard longest first."""
+def set_voices(
+    model: SparcleForTextToSpeech, analyses: Sequence[AnalyzedUtterance]
+) -> dict[str, Tensor]:
+    """Replace the model's voices by those of `analyses`, the speaker heard longest first."""
     by_speaker = defaultdict(list)
-    for take in takes:
-        by_speaker[take.utterance.speaker].append(take)
+    for analyzed in analyses:
+        by_speaker[analyzed.utterance.speaker].append(analyzed)
     voices = {}
     for name in sorted(by_speaker, key=lambda name: -sum(t.seconds for t in by_speaker[name])):
         voices[name] = measure_profile(
-            [t.frames for t in _spread(by_speaker[name], TAKES_FOR_PROFILE)]
+            [t.frames for t in _spread(by_speaker[name], UTTERANCES_FOR_PROFILE)]
         )
         if encoder := model.timbre_encoder:
-            heard = _spread(by_speaker[name], TAKES_FOR_TIMBRE)
-            timbre = average_timbre([encoder(take.waveform().numpy()) for take in heard])
+            heard = _spread(by_speaker[name], UTTERANCES_FOR_TIMBRE)
+            timbre = average_timbre([encoder(analyzed.waveform().numpy()) for analyzed in heard])
             voices[name] = torch.cat([voices[name], torch.from_numpy(timbre)])
     model.config.voices = list(voices)
     model.voice_vectors = torch.stack([*voices.values()])
     return voices
 
 
-def _spread(takes: Sequence[Take], most: int) -> Sequence[Take]:
-    return takes[:: -(-len(takes) // most)]
+def _spread(analyses: Sequence[AnalyzedUtterance], most: int) -> Sequence[AnalyzedUtterance]:
+    return analyses[:: -(-len(analyses) // most)]

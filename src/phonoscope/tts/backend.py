@@ -15,6 +15,6 @@ class Backend(nn.Module):
             vectors: `[batch, symbols, hidden_size]`, from the text encoder.
             mask: `[batch, symbols]`, false at padding.
             profiles: `[batch, PROFILE_SIZE]`, the voices.
-            speed: 2 speaks in half the time that the config's `pace` takes.
+            speed: 2 speaks in half the time that the config's `pace` analyses.
         """
         raise NotImplementedError

@@ -4,7 +4,7 @@ from typing import Any
 
 from phonoscope.audio import SAMPLE_RATE
 from phonoscope.checkpoint import CheckpointConfig
-from phonoscope.sparcle.tokenization_sparcle import ENGLISH_LETTERS
+from phonoscope.text.alphabet import ENGLISH_LETTERS
 from phonoscope.tts.units import DEFAULT_BACKBONE, DEFAULT_LAYER
 
 BACKENDS = ("parrot", "vits")
@@ -21,10 +21,10 @@ class SparcleTtsConfig(CheckpointConfig):
         sparcle: The SPARCLE encoder's configuration, if that is the text encoder.
         use_timbre: Whether SPARCLE is told the voice. The back end always is.
         unit_temperature: 0 takes the likeliest unit, and 1 the average of the likely ones.
-        unit_share: How far the predicted point is drawn towards that unit. 1 speaks units alone.
-        articulation: Stretches the predicted points, which as averages are fainter than speech's.
+        unit_share: How far the predicted latent is drawn towards that unit. 1 speaks units alone.
+        articulation: Stretches the predicted latents, which as averages are fainter than speech's.
         sharpening: Deepens the peaks and valleys of the spectrum, for the same reason.
-        intonation: Widens the predicted melody.
+        intonation: Widens the predicted pitch contour.
         pace: The speed that `speed=1` stands for.
         vits: Settings of the VITS back end.
     """
@@ -89,6 +89,6 @@ class SparcleTtsConfig(CheckpointConfig):
         self.pace = pace
         self.vits = vits
         super().__init__(**kwargs)
-        if self.format_version == 1:  # It predicted no points, and spoke units as they were.
+        if self.format_version == 1:  # It predicted no latents, and spoke units as they were.
             self.unit_share, self.articulation, self.sharpening = 1.0, 1.0, 0.0
             self.is_english = letters == ENGLISH_LETTERS

@@ -17,20 +17,20 @@ from transformers import GenerationConfig, GenerationMixin
 from phonoscope.audio import SAMPLE_RATE, AudioInput, open_audio
 from phonoscope.checkpoint import CompleteModel
 from phonoscope.errors import PhonoscopeError
-from phonoscope.sparcle.text import MARKS
 from phonoscope.sparcle.timbre import (
     LONGEST_REFERENCE,
     SHORTEST_REFERENCE,
     TimbreEncoder,
     load_timbre_encoder,
 )
+from phonoscope.text.alphabet import PAD, symbol_ids
 from phonoscope.tts.backend import Backend
 from phonoscope.tts.configuration_tts import SparcleTtsConfig
-from phonoscope.tts.initials import with_letter_names
-from phonoscope.tts.parrot import Parrot
-from phonoscope.tts.sentences import Gap, Sentence
+from phonoscope.tts.frontend.initials import with_letter_names
+from phonoscope.tts.frontend.sentences import Gap, Sentence
+from phonoscope.tts.frontend.text_encoder import TextEncoder, pad_rows
+from phonoscope.tts.parrot.backend import Parrot
 from phonoscope.tts.source_filter import analyze
-from phonoscope.tts.text_encoder import TextEncoder, pad_rows
 from phonoscope.tts.voices import PROFILE_SIZE, measure_profile
 
 MOST_CHARACTERS = 200_000  # About four hours of speech, which is held in memory.
@@ -135,8 +135,9 @@ class SparcleForTextToSpeech(CompleteModel, GenerationMixin):
             )
         voices = self._voices(voice, speaker_embeddings, len(input_ids))
         kept = input_ids if attention_mask is None else input_ids * attention_mask
-        alphabet = ["", " ", *MARKS, *self.config.letters, *self.config.extra_letters]
-        texts = [Sentence.parse("".join(alphabet[each] for each in row)) for row in kept.tolist()]
+        alphabet = list(symbol_ids(self.config.letters + self.config.extra_letters))
+        written = ("".join(alphabet[each] for each in row) for row in kept.tolist())
+        texts = [Sentence.parse(text.replace(PAD, "")) for text in written]
         if self.config.is_english:
             texts = [with_letter_names(text) for text in texts]
         parts = [[text.part(*span) for span in text.spans()] for text in texts]

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from phonoscope.training import Schedule, Status, fastest_dtype, start_accelerator
+from phonoscope.tts.data.analysis import AnalyzedUtterance
+from phonoscope.tts.data.spans import Span
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
-from phonoscope.tts.pieces import Piece
-from phonoscope.tts.takes import Take
 
 SPARCLE_RATE_SHARE = 0.1
 
@@ -22,8 +22,8 @@ Progress = Callable[[str, int, int], None]  # stage, done, total
 class Run:
     """
     Attributes:
-        takes: All the audio. Its text must not be learned from.
-        pieces: The transcribed speech that the budget allows.
+        analyses: All the audio. Its text must not be learned from.
+        spans: The transcribed speech that the budget allows.
         voices: Each speaker's voice vector.
         steps: For whatever learns from text. None leaves it to the back end, as for the next two.
         vocoder_steps: For whatever learns from audio alone.
@@ -33,8 +33,8 @@ class Run:
         identity: Describes data and options, so that another run's state is not resumed.
     """
 
-    takes: Sequence[Take]
-    pieces: Sequence[Piece]
+    analyses: Sequence[AnalyzedUtterance]
+    spans: Sequence[Span]
     voices: Mapping[str, Tensor]
     steps: int | None = None
     vocoder_steps: int | None = None
@@ -43,7 +43,6 @@ class Run:
     fresh_vocoder: bool = False
     seed: int = 0
     precision: str = "auto"
-    max_seconds: float | None = None
     state_folder: Path | None = None
     identity: str = ""
     overwrite: bool = False
@@ -60,7 +59,6 @@ class Run:
             save_every=min(max(100, steps // 10), 500),
             seed=self.seed,
             precision="bf16" if self.precision == "auto" and is_quicker_mixed else self.precision,
-            max_seconds=self.max_seconds,
             **settings,
         )
 

@@ -12,8 +12,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from phonoscope.acoustics.pitch import HIGHEST_HERTZ, HOP, LOWEST_HERTZ, track_pitch
 from phonoscope.audio import SAMPLE_RATE
-from phonoscope.tts.pitch import HIGHEST_HERTZ, HOP, LOWEST_HERTZ, frames_of, track_pitch
 
 ENVELOPE_SIZE = 72
 BAND_CENTRES = (300, 1200, 2400, 4000, 6500)
@@ -29,9 +29,15 @@ FFT_SIZE = 1024
 BIN_HERTZ = torch.linspace(0, SAMPLE_RATE / 2, FFT_SIZE // 2 + 1, device="cpu")
 
 
+def frames_of(waveform: Tensor, size: int) -> Tensor:
+    """[samples] -> [samples // HOP, size]. Frame k is centred on sample k * HOP."""
+    padded = functional.pad(waveform, (size // 2, size // 2))
+    return padded.unfold(0, size, HOP)[: len(waveform) // HOP]
+
+
 def analyze(waveform: Tensor) -> Tensor:
     """[samples] -> [samples // HOP, FRAME_SIZE], at a standard level."""
-    hertz = track_pitch(waveform)
+    hertz = torch.from_numpy(track_pitch(waveform.numpy()))
     voiced = hertz > 0
     power = frames_of(waveform, 2 * HOP).var(1)
     level = (power[voiced] if voiced.any() else power).mean().sqrt()

@@ -9,25 +9,27 @@ from pathlib import Path
 
 import torch
 
+from phonoscope.checkpoint import refuse_foreign_files
 from phonoscope.corpora.names import corpus_name
 from phonoscope.corpora.recordings import read_transcribed
+from phonoscope.corpora.splits import without_held_out
 from phonoscope.corpora.utterances import Utterance
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike, atomic_folder, explain_os_errors, refuse_existing
 from phonoscope.sparcle.aligner import DEFAULT_ALIGNER
 from phonoscope.training import Schedule, start_accelerator
 from phonoscope.tts.assembly import NEW, Design, assemble, set_voices
+from phonoscope.tts.data.analysis import AnalyzedUtterance, Analyzer, readable
+from phonoscope.tts.data.selection import listed_for_testing, within_budget, without_sentences_of
+from phonoscope.tts.data.spans import cut
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
-from phonoscope.tts.parrot import Parrot
-from phonoscope.tts.parrot_training import train_parrot
-from phonoscope.tts.pieces import cut
+from phonoscope.tts.parrot.backend import Parrot
+from phonoscope.tts.parrot.training import train_parrot
 from phonoscope.tts.runs import Progress, Run
-from phonoscope.tts.selection import listed_for_testing, within_budget, without_sentences_of
-from phonoscope.tts.takes import Analyzer, Take, readable
 from phonoscope.tts.units import Codebook
 
 STATE_FOLDER = "training-state"
-MOST_HOURS = 100  # Takes are held in memory: 91 MB an hour.
+MOST_HOURS = 100  # Utterances are held in memory: 91 MB an hour.
 
 
 @dataclass(frozen=True)
@@ -70,13 +72,15 @@ def train_voice(
 ) -> Trained:
     """Train and save a model. After an interruption, the same call carries on where it stopped."""
     output = Path(output)
+    refuse_foreign_files(output)
     if not output.is_dir() or [path.name for path in output.iterdir()] != [STATE_FOLDER]:
         refuse_existing(output, overwrite=overwrite)
     if design.vocoder == NEW and effort.vocoder_steps == 0:
         raise PhonoscopeError("A new vocoder cannot speak after 0 steps.")
     accelerator = start_accelerator()
     utterances = read_transcribed(corpus)
-    utterances = without_sentences_of(listed_for_testing(corpus, utterances), utterances)
+    tested = listed_for_testing(corpus, utterances)
+    utterances = without_sentences_of(tested, without_held_out(utterances, lambda each: each.id))
     torch.manual_seed(effort.seed)
     model, tokenizer = assemble(design, [each.text for each in utterances])
     durations = readable(utterances, tokenizer)
@@ -86,17 +90,17 @@ def train_voice(
 
     analyzer = Analyzer(model.config, tokenizer, aligner=effort.aligner, device=accelerator.device)
     with accelerator.main_process_first():
-        takes = _takes(model, analyzer, list(durations), design, effort, progress)
+        analyses = _analyses(model, analyzer, list(durations), design, effort, progress)
     del analyzer
-    learned = [take for take in takes if take.utterance in budget]
-    pieces = [piece for take in learned for piece in cut(take, model.text_encoder)]
-    if not pieces:
+    learned = [analyzed for analyzed in analyses if analyzed.utterance in budget]
+    spans = [span for analyzed in learned for span in cut(analyzed, model.text_encoder)]
+    if not spans:
         raise PhonoscopeError(f"No recording of {corpus} within the budget could be aligned.")
-    described = (design, effort, [(t.utterance.id, t.text, t.seconds) for t in takes])
+    described = (design, effort, [(t.utterance.id, t.text, t.seconds) for t in analyses])
     run = Run(
-        takes,
-        pieces,
-        set_voices(model, takes),
+        analyses,
+        spans,
+        set_voices(model, analyses),
         steps=effort.steps,
         vocoder_steps=effort.vocoder_steps,
         batch_size=effort.batch_size,
@@ -119,27 +123,28 @@ def train_voice(
         train_parrot(model, run)
 
     model.config.training_data = [*model.config.training_data, corpus_name(corpus)]
-    model.config.license = None  # That is for the owner of the recordings to say.
     if accelerator.is_main_process:
         with atomic_folder(output, overwrite=True) as folder:
             model.save_pretrained(folder)
             tokenizer.save_pretrained(folder)
         shutil.rmtree(output / STATE_FOLDER)
-    return Trained(model.cpu().eval(), len(learned), sum(take.seconds for take in learned) / 60)
+    return Trained(
+        model.cpu().eval(), len(learned), sum(analyzed.seconds for analyzed in learned) / 60
+    )
 
 
-def _takes(
+def _analyses(
     model: SparcleForTextToSpeech,
     analyzer: Analyzer,
     utterances: Sequence[Utterance],
     design: Design,
     effort: Effort,
     progress: Progress,
-) -> list[Take]:
+) -> list[AnalyzedUtterance]:
     backend, config = model.backend, model.config
     if isinstance(backend, Parrot) and design.vocoder == NEW:
         config.unit_backbone_size = analyzer.backbone.hidden_size
         backend.codebook = Codebook(config.unit_backbone_size, config.unit_size, config.unit_count)
         analyzer.fit(backend.codebook, utterances, effort.seed)
     codebook = backend.codebook if isinstance(backend, Parrot) else None
-    return analyzer.takes(utterances, codebook, partial(progress, "Analysing the recordings"))
+    return analyzer.analyses(utterances, codebook, partial(progress, "Analysing the recordings"))

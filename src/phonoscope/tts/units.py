@@ -1,4 +1,4 @@
-"""A frozen encoder's 20 ms frames as points in a small space, and its k-means clusters as units."""
+"""A frozen encoder's 20 ms frames as latents in a small space, and k-means clusters as units."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from phonoscope.backbone import FRAME_SAMPLES, Backbone
+from phonoscope.backbone import Backbone
 from phonoscope.errors import PhonoscopeError
+from phonoscope.recognition.clock import FRAME_SAMPLES
 
 DEFAULT_BACKBONE, DEFAULT_LAYER = "facebook/wav2vec2-base-960h", 3
 MOST_FITTED_FRAMES = 600_000
@@ -50,7 +51,7 @@ class Codebook(nn.Module):
         self.register_buffer("centroids", torch.zeros(unit_count, unit_size))
 
     def forward(self, frames: Tensor) -> Tensor:
-        """[frames, hidden_size] -> [frames, unit_size], their points."""
+        """[frames, hidden_size] -> [frames, unit_size], their latents."""
         return frames.to(self.projection) @ self.projection
 
     def fit(self, utterances: Sequence[Tensor], *, seed: int = 0) -> None:
@@ -63,19 +64,19 @@ class Codebook(nn.Module):
             )
         variances, directions = torch.linalg.eigh((frames.T @ frames / len(frames)).cpu())
         projection = directions[:, -size:] * variances[-size:].clamp(min=1e-6) ** -WHITENING
-        points = frames @ projection.to(frames)
-        self.projection.copy_(projection.to(frames) / points.std())
-        points /= points.std()
+        latents = frames @ projection.to(frames)
+        self.projection.copy_(projection.to(frames) / latents.std())
+        latents /= latents.std()
 
-        first = torch.randperm(len(points), generator=torch.Generator().manual_seed(seed))
-        self.centroids.copy_(points[first[:count]])
+        first = torch.randperm(len(latents), generator=torch.Generator().manual_seed(seed))
+        self.centroids.copy_(latents[first[:count]])
         for _ in range(K_MEANS_ROUNDS):
-            nearest = self.nearest(points)
+            nearest = self.nearest(latents)
             members = 1 + nearest.bincount(minlength=count)  # The old centroid counts as one.
-            self.centroids.index_add_(0, nearest, points).div_(members[:, None])
+            self.centroids.index_add_(0, nearest, latents).div_(members[:, None])
 
-    def nearest(self, points: Tensor) -> Tensor:
+    def nearest(self, latents: Tensor) -> Tensor:
         """[frames, unit_size] -> [frames], their units."""
         halves = self.centroids.square().sum(1) / 2
-        blocks = points.split(8192)
+        blocks = latents.split(8192)
         return torch.cat([(block @ self.centroids.T - halves).argmax(1) for block in blocks])

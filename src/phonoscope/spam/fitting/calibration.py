@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from phonoscope.spam.channels import SILENCE
-from phonoscope.spam.evidence import sigmoid
-from phonoscope.spam.fitting.clips import Clip
-from phonoscope.spam.hypothesis import Hypothesis
+from phonoscope.recognition.channels import SILENCE
+from phonoscope.recognition.frame_scores import sigmoid
+from phonoscope.recognition.search.hypothesis import Hypothesis
+from phonoscope.spam.clips import Clip
 
 # The starting weights count for about this many phones, which steadies a fit on a few words.
 PRIOR_STRENGTH = 5.0

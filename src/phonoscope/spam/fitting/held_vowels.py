@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from phonoscope.acoustics.pitch import strongest_periods
 from phonoscope.audio import SAMPLE_RATE
 from phonoscope.phonology import segments
-from phonoscope.spam.channels import is_vowel
-from phonoscope.spam.fitting.clips import Clip
+from phonoscope.recognition.channels import is_vowel
+from phonoscope.spam.clips import Clip, Spans
 
 Signal = NDArray[np.floating]
 
@@ -35,7 +36,8 @@ def with_held_vowel(clip: Clip, random: np.random.Generator) -> Clip:
     held = _sustained(samples, middle, period, seconds, pitch, random)
     seconds = len(held) / SAMPLE_RATE
     if is_alone:
-        return replace(clip, phones=(clip.phones[index],), **_alone(held, random))
+        alone, span = _alone(held, random)
+        return replace(clip, samples=alone, phones=(clip.phones[index],), spans=span)
     spans = clip.spans + seconds * (clip.spans > clip.spans[index].mean())
     joined = np.concatenate([samples[:middle], held, samples[middle:]])
     return replace(clip, samples=joined.astype(np.float16), spans=spans)
@@ -43,12 +45,11 @@ def with_held_vowel(clip: Clip, random: np.random.Generator) -> Clip:
 
 def _period(samples: Signal) -> int:
     """The lag at which the samples best repeat, or 0 if they do not."""
-    lags = np.arange(SHORTEST_PERIOD, LONGEST_PERIOD)
     if len(samples) < 2 * LONGEST_PERIOD:
         return 0
-    products = np.correlate(samples, samples, "full")[len(samples) - 1 :]
-    best = int(lags[products[lags].argmax()])
-    return best * bool(products[best] > LEAST_PERIODICITY * products[0] * (1 - best / len(samples)))
+    power = np.square(np.abs(np.fft.rfft(samples, 2 * len(samples))))
+    best, likeness = strongest_periods(power, SHORTEST_PERIOD, LONGEST_PERIOD)
+    return int(best) * bool(likeness > LEAST_PERIODICITY * (1 - best / len(samples)))
 
 
 def _sustained(
@@ -80,13 +81,11 @@ def _sustained(
     return (held + breath * random.normal(size=len(held)))[period:-period]
 
 
-def _alone(held: Signal, random: np.random.Generator) -> dict[str, Signal]:
+def _alone(held: Signal, random: np.random.Generator) -> tuple[NDArray[np.float16], Spans]:
     """The samples and the span of a vowel that fades in and out between pauses."""
     time = np.arange(len(held)) / SAMPLE_RATE
     fade = np.minimum(time / random.uniform(0.005, 0.05), time[::-1] / random.uniform(0.005, 0.08))
     before, after = (random.uniform(0.1, 0.6, 2) * SAMPLE_RATE).astype(int)
     samples = np.pad(held * fade.clip(max=1), (before, after))
-    return {
-        "samples": (samples / np.abs(samples).max()).astype(np.float16),
-        "spans": np.array([[before, before + len(held)]]) / SAMPLE_RATE,
-    }
+    span = np.array([[before, before + len(held)]]) / SAMPLE_RATE
+    return (samples / np.abs(samples).max()).astype(np.float16), span

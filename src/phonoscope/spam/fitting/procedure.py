@@ -1,7 +1,7 @@
 """The whole of `phonoscope fit`: hold back a part, train, score and calibrate."""
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,19 +10,19 @@ import numpy as np
 import torch
 
 from phonoscope.annotation import to_chunks
+from phonoscope.corpora.splits import without_held_out
 from phonoscope.errors import PhonoscopeError
 from phonoscope.loading import load_model
+from phonoscope.recognition.evaluation import margins, scores
+from phonoscope.recognition.results import raised
+from phonoscope.recognition.search.hypothesis import Hypothesis
+from phonoscope.spam.clips import Clip, phones_of, read_clips
 from phonoscope.spam.configuration_spam import DEFAULT_LAYER
-from phonoscope.spam.decoders import decoder_for
-from phonoscope.spam.evaluation import scores
-from phonoscope.spam.evidence import Evidence
+from phonoscope.spam.fitting.batches import Source
 from phonoscope.spam.fitting.calibration import calibrate
-from phonoscope.spam.fitting.clips import Clip, phones_of, read_clips
-from phonoscope.spam.fitting.descent import count_phones, descend
-from phonoscope.spam.fitting.scenes import Source
 from phonoscope.spam.fitting.starting import new_model, with_phones
-from phonoscope.spam.hypothesis import Hypothesis
-from phonoscope.spam.listener import Listener
+from phonoscope.spam.fitting.training import count_phones, train_network
+from phonoscope.spam.inference import recognizer_for
 from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation
 from phonoscope.training import Schedule, fastest_dtype, start_accelerator
 
@@ -34,16 +34,21 @@ MOST_HELD_BACK = 200
 # Under this much audio every clip counts, so the scored model is trained again on them all.
 SCARCE_SECONDS = 120
 BATCH_SECONDS = 14
+UNNAMED = "an unnamed corpus"
 
 
 @dataclass(frozen=True)
 class FitResult:
-    """`before` and `after` are scores on `held_back` clips, or None if none could be spared."""
+    """`before` and `after` are scores on `held_back` clips, or None if none could be spared.
+
+    `margins` has half the 95% interval of each score, under "before" and "after".
+    """
 
     model: Model
     before: Scores | None
     after: Scores | None
     held_back: int
+    margins: dict[str, Scores]
 
 
 def fit(
@@ -68,7 +73,9 @@ def fit(
     several = isinstance(datasets, list | tuple) and not any(
         isinstance(d, Mapping) for d in datasets
     )
-    clips = [clip for rows in (datasets if several else [datasets]) for clip in read_clips(rows)]
+    corpora = datasets if several else [datasets]
+    rows = [without_held_out(list(each), lambda row: str(row.get("id"))) for each in corpora]
+    clips = [clip for each in rows for clip in read_clips(each)]
     if not clips:
         raise PhonoscopeError("The corpus has no labelled phones.")
     earlier = _earlier_model(start_from, method, backbone, layer)
@@ -87,6 +94,7 @@ def fit(
 
     order = np.random.default_rng(seed).permutation(len(clips))
     count = min(round(HELD_BACK_SHARE * len(clips)), MOST_HELD_BACK)
+    count *= count > 1  # one clip cannot show how far its score may be off
     held_back, kept = ([clips[i] for i in part] for part in np.split(order, [count]))
     seconds = sum(clip.duration for clip in clips)
     again = bool(held_back) and (method == "paper" or seconds < SCARCE_SECONDS)
@@ -107,17 +115,26 @@ def fit(
         _train(model, part, schedule, unfreeze, advance, adapting=earlier is not None)
         return model
 
-    before = _scored(earlier, held_back)[0] if earlier and held_back else None
-    model, after = trained(kept), None
+    model = trained(kept)
     calibration = model.config.calibration
+    stages = {"before": earlier, "after": model} if held_back else {}
+    heard = {stage: _recognized(each, held_back) for stage, each in stages.items() if each}
     if held_back:
-        after, hypotheses = _scored(model, held_back)
-        calibration = calibrate(hypotheses, held_back, calibration)
+        calibration = calibrate(heard["after"], held_back, calibration)
     if again:
         model = trained(clips)
-    model.config.calibration = calibration
-    model.config.scores = {f"held_back/{name}": value for name, value in (after or {}).items()}
-    return FitResult(model, before, after, len(held_back))
+    references = [clip.chunks for clip in held_back]
+    found = {s: [to_chunks(h.segments(None)) for h in each] for s, each in heard.items()}
+    scored = {stage: scores(each, references) for stage, each in found.items()}
+    doubts = {stage: margins(each, references) for stage, each in found.items()}
+
+    config = model.config
+    config.calibration = calibration
+    config.scores = {f"held_back/{name}": value for name, value in scored.get("after", {}).items()}
+    config.scores |= {f"held_back/{name}_margin": v for name, v in doubts.get("after", {}).items()}
+    names = [getattr(getattr(each, "info", None), "dataset_name", None) for each in corpora]
+    config.training_data = [*config.training_data, *(name or UNNAMED for name in names)]
+    return FitResult(model, scored.get("before"), scored.get("after"), len(held_back), doubts)
 
 
 def _earlier_model(
@@ -167,19 +184,18 @@ def _train(
     model.requires_grad_(True)
     model.backbone.requires_grad_(False)
     if model.adapters:
-        model.adapters.requires_grad_(
-            False
-        )  # a backward pass through the backbone doubles the time
+        # A backward pass through the backbone would double the time.
+        model.adapters.requires_grad_(False)
     if unfreeze:
         model.backbone.layers[-unfreeze:].requires_grad_(True)
         model.keep_backbone()
-    descend(model, sources, schedule, batch_seconds=BATCH_SECONDS, progress=lambda _: advance())
+    train_network(
+        model, sources, schedule, batch_seconds=BATCH_SECONDS, progress=lambda _: advance()
+    )
     model.backbone.requires_grad_(False)
 
 
-def _scored(model: Model, clips: Sequence[Clip]) -> tuple[Scores, list[Hypothesis]]:
-    decoder = decoder_for(model)
-    heard: Iterable[Evidence] = Listener(model, tuned=False).hear(clip.recording for clip in clips)  # type: ignore[assignment]
-    hypotheses = [decoder.recognize(evidence) for evidence in heard]
-    predictions = [to_chunks(hypothesis.segments(None)) for hypothesis in hypotheses]
-    return scores(predictions, [clip.chunks for clip in clips]), hypotheses
+def _recognized(model: Model, clips: Sequence[Clip]) -> list[Hypothesis]:
+    recognizer = recognizer_for(model, tuned=False)
+    heard = recognizer.inference(clip.recording for clip in clips)
+    return [recognizer.decoder.recognize(raised(each)) for each in heard]

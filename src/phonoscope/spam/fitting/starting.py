@@ -8,10 +8,10 @@ import torch
 
 from phonoscope.backbone import load_backbone
 from phonoscope.phonology import segments
+from phonoscope.spam.clips import Clip, phones_of
 from phonoscope.spam.configuration_spam import SpamConfig
-from phonoscope.spam.fitting import closed_form
-from phonoscope.spam.fitting.clips import Clip, phones_of
 from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation
+from phonoscope.spam.paper import closed_form
 from phonoscope.spam.phone_vectors import PhoneVectors
 from phonoscope.training import start_accelerator
 

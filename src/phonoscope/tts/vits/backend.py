@@ -12,7 +12,7 @@ from transformers.models.vits.modeling_vits import (
     VitsResidualCouplingBlock,
 )
 
-from phonoscope.backbone import FRAME_SAMPLES
+from phonoscope.recognition.clock import FRAME_SAMPLES
 from phonoscope.tts.backend import Backend
 from phonoscope.tts.configuration_tts import SparcleTtsConfig
 from phonoscope.tts.layers import STYLE_SIZE, Stack, Style

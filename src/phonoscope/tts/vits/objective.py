@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers.audio_utils import mel_filter_bank
 
-from phonoscope.alignment import align
 from phonoscope.audio import SAMPLE_RATE
-from phonoscope.backbone import FRAME_SAMPLES
-from phonoscope.tts.text_encoder import TextEncoder
+from phonoscope.recognition.clock import FRAME_SAMPLES
+from phonoscope.recognition.search.paths import align
+from phonoscope.tts.frontend.text_encoder import TextEncoder
 from phonoscope.tts.vits.backend import HOP, MEL_BANDS, Vits
 from phonoscope.tts.vits.discriminators import Discriminators
 from phonoscope.tts.voices import PROFILE_SIZE

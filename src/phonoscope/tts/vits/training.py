@@ -8,19 +8,19 @@ import numpy as np
 import torch
 from torch import nn
 
-from phonoscope.backbone import FRAME_SAMPLES
+from phonoscope.recognition.clock import FRAME_SAMPLES
 from phonoscope.training import Report, train
+from phonoscope.tts.data.analysis import AnalyzedUtterance
+from phonoscope.tts.frontend.text_encoder import pad_rows
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
 from phonoscope.tts.runs import Run, parameter_groups
-from phonoscope.tts.takes import Take
-from phonoscope.tts.text_encoder import pad_rows
 from phonoscope.tts.vits.backend import Vits
 from phonoscope.tts.vits.objective import EXCERPT_FRAMES, Batch, VitsObjective
 
 STEPS, RATE = 5000, 1.5e-3
 ADAPTING_STEPS, ADAPTING_RATE = 500, 3e-4
 BATCH_SIZE = 8
-TAKES_IN_MEMORY = 2000
+UTTERANCES_IN_MEMORY = 2000
 
 
 def train_vits(model: SparcleForTextToSpeech, run: Run) -> Report:
@@ -35,27 +35,27 @@ def train_vits(model: SparcleForTextToSpeech, run: Run) -> Report:
 
 
 def batches(run: Run) -> Callable[[np.random.Generator], Batch]:
-    waveform = lru_cache(TAKES_IN_MEMORY)(Take.waveform)
+    waveform = lru_cache(UTTERANCES_IN_MEMORY)(AnalyzedUtterance.waveform)
     size = run.batch_size or BATCH_SIZE
 
     def draw(rng: np.random.Generator) -> Batch:
-        chosen = rng.choice(len(run.pieces), size, replace=len(run.pieces) < size)
-        pieces = [run.pieces[index] for index in chosen]
-        lengths = np.array([piece.edges[-1] - piece.edges[0] for piece in pieces])
+        chosen = rng.choice(len(run.spans), size, replace=len(run.spans) < size)
+        spans = [run.spans[index] for index in chosen]
+        lengths = np.array([span.edges[-1] - span.edges[0] for span in spans])
         sounds = [
-            waveform(piece.take).view(-1, FRAME_SAMPLES)[piece.span].numpy() for piece in pieces
+            waveform(span.analyzed).view(-1, FRAME_SAMPLES)[span.extent].numpy() for span in spans
         ]
         # Few shapes, since a GPU plans its convolutions anew for each.
         frames = _round_up(lengths.max(), EXCERPT_FRAMES)
-        symbols = _round_up(max(len(piece.spelling.ids) for piece in pieces), 16)
+        symbols = _round_up(max(len(span.spelling.ids) for span in spans), 16)
         # Drawn past the ends and pulled back, so that starts and ends are decoded often enough.
         firsts = rng.integers(0, lengths) - EXCERPT_FRAMES // 2
         firsts = firsts.clip(0, np.maximum(0, lengths - EXCERPT_FRAMES))
         return Batch(
-            ids=pad_rows([piece.spelling.ids for piece in pieces], symbols),
-            gaps=pad_rows([piece.spelling.gaps for piece in pieces], symbols),
-            edges=pad_rows([piece.edges - piece.edges[0] for piece in pieces], symbols + 1),
-            voices=torch.stack([run.voices[piece.take.utterance.speaker] for piece in pieces]),
+            ids=pad_rows([span.spelling.ids for span in spans], symbols),
+            gaps=pad_rows([span.spelling.gaps for span in spans], symbols),
+            edges=pad_rows([span.edges - span.edges[0] for span in spans], symbols + 1),
+            voices=torch.stack([run.voices[span.analyzed.utterance.speaker] for span in spans]),
             waveforms=pad_rows(sounds, frames).flatten(1),
             lengths=torch.from_numpy(lengths),
             excerpts=torch.from_numpy(firsts[:, None] + np.arange(EXCERPT_FRAMES)),

@@ -1,0 +1,1 @@
+"""From samples to timed phones, without torch or transformers."""

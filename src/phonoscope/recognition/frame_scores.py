@@ -1,0 +1,61 @@
+"""A model's outputs for one whole recording."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonoscope.audio import Seconds
+
+Array = NDArray[np.float32]
+Outputs = dict[str, Array]  # `SpamOutput` for one window, without the batch axis
+
+
+def _nothing() -> Array:
+    return np.zeros(0, np.float32)
+
+
+@dataclass(frozen=True)
+class FrameScores:
+    """The fields of `SpamOutput`, joined across windows. Those of the other method are empty."""
+
+    name: str
+    duration: Seconds
+    activations: Array = field(default_factory=_nothing)
+    embeddings: Array = field(default_factory=_nothing)
+    boundary_logits: Array = field(default_factory=_nothing)
+    previous_activations: Array = field(default_factory=_nothing)
+    filter_bank: Array = field(default_factory=_nothing)
+
+
+def keep_frames(outputs: Outputs, kept: slice) -> Outputs:
+    """Cut every output to the `kept` frames, whether it comes in frames or in ticks."""
+    frames = len(outputs["activations"])
+    return {
+        name: values[kept.start * (len(values) // frames) : kept.stop * (len(values) // frames)]
+        for name, values in outputs.items()
+    }
+
+
+class Stitcher:
+    """Joins the kept frames of successive windows, without ever holding them twice."""
+
+    def __init__(self) -> None:
+        self._buffers: dict[str, bytearray] = {}
+        self._widths: dict[str, tuple[int, ...]] = {}
+
+    def add(self, outputs: Outputs, kept: slice) -> None:
+        for name, values in keep_frames(outputs, kept).items():
+            self._buffers.setdefault(name, bytearray()).extend(np.ascontiguousarray(values).data)
+            self._widths[name] = values.shape[1:]
+
+    def joined(self, name: str, duration: Seconds) -> FrameScores:
+        arrays = {
+            key: np.frombuffer(buffer, np.float32).reshape(-1, *self._widths[key])
+            for key, buffer in self._buffers.items()
+        }
+        return FrameScores(name, duration, **arrays)
+
+
+def sigmoid(values: NDArray[np.floating]) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * values), np.float32)

@@ -1,0 +1,1 @@
+"""From samples to frame scores: windows, run through a network and stitched."""

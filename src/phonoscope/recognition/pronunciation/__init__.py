@@ -1,0 +1,1 @@
+"""Whether known phones were really said."""

@@ -1,0 +1,1 @@
+"""From frame scores to segments: one search, under different constraints."""

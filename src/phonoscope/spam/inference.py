@@ -1,0 +1,32 @@
+"""A recogniser for a torch model: on its ONNX graph where that is quickest, or else on itself."""
+
+import torch
+
+from phonoscope.recognition.inference.network import Network, OnnxNetwork
+from phonoscope.recognition.recognizer import Recognizer
+from phonoscope.recognition.request import Options
+from phonoscope.recognition.settings import PHONE_WEIGHTS_PREFIX, Settings
+from phonoscope.spam.export import graph_of
+from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation
+from phonoscope.spam.torch_network import TorchNetwork
+
+
+def recognizer_for(
+    model: SpamForPhoneSegmentation, *, tuned: bool = True, options: Options | None = None
+) -> Recognizer:
+    """A snapshot of the model. `tuned` is int8 on a CPU and float16 on a GPU."""
+    network: Network
+    if tuned and model.is_exportable and model.device.type == "cpu":
+        network = OnnxNetwork(graph_of(model), threads=torch.get_num_threads())
+    else:
+        network = TorchNetwork(model, tuned=tuned)
+    return Recognizer(network, settings_of(model), options)
+
+
+def settings_of(model: SpamForPhoneSegmentation) -> Settings:
+    weights = {
+        name.removeprefix(PHONE_WEIGHTS_PREFIX): each.to("cpu", torch.float32, copy=True).numpy()
+        for name, each in model.state_dict().items()
+        if name.startswith(PHONE_WEIGHTS_PREFIX)
+    }
+    return Settings.from_config(vars(model.config), weights)

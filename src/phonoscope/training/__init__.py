@@ -1,0 +1,12 @@
+"""The resumable training loop and its optimizers."""
+
+from phonoscope.training.loop import (
+    Report,
+    Schedule,
+    Status,
+    fastest_dtype,
+    start_accelerator,
+    train,
+)
+
+__all__ = ["Report", "Schedule", "Status", "fastest_dtype", "start_accelerator", "train"]

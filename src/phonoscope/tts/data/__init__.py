@@ -1,0 +1,1 @@
+"""A corpus as training needs it: selected, analysed and cut into spans."""

@@ -1,0 +1,1 @@
+"""The Parrot-style back end."""
