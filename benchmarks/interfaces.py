@@ -26,6 +26,7 @@ import phonoscope
 from phonoscope.audio import SAMPLE_RATE, find_audio, load_audio, open_audio
 from phonoscope.examples import SENTENCE, WORD
 from phonoscope.metrics import boundary_scores, phone_scores
+from phonoscope.recognition.clock import FRAME_SAMPLES
 
 COMMAND = [sys.executable, "-m", "phonoscope_cli"]
 # A child starts with its parent's peak memory, so a small process must stand between.
@@ -175,7 +176,7 @@ def python(data, scratch):
     row("Pipeline, one hour of 44.1 kHz stereo", whole, pace(3600, whole))
     seconds = timed(lambda: sum(1 for _ in open_audio(hour).blocks()))
     row("Reading and resampling that hour alone", seconds, pace(3600, seconds))
-    window = pipe.listener.frames * phonoscope.backbone.FRAME_SAMPLES
+    window = pipe.recognizer.inference.frames * FRAME_SAMPLES
     batch = torch.from_numpy(np.resize(next(open_audio(hour).blocks()), (4, window)))
     with torch.inference_mode():
         seconds = timed(lambda: pipe.model.backbone(batch, torch.full((4,), window)), repeats=9)

@@ -1,15 +1,14 @@
 """The labelled corpora as the SPAM recipes and benchmarks split them, and Markdown tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-from phonoscope.spam.decoders import decoder_for
 
 from phonoscope import load_textgrids, load_timit
 from phonoscope.annotation import to_chunks
+from phonoscope.phonology import without_tone
 from phonoscope.recognition.evaluation import scores
-from phonoscope.recognition.inference.streaming import Listener
 from phonoscope.spam.clips import Clip, read_clips
+from phonoscope.spam.inference import recognizer_for
 
 # Between them they mark length, aspiration, ejectives, nasalisation and affricates.
 VALIDATION_LANGUAGES = ("ady", "aeb", "afn", "ben", "cbv", "ewe", "hil", "khm", "knn", "lug", "njm")
@@ -41,10 +40,14 @@ def load_split(data: Path) -> tuple[Corpora, Corpora]:
 
     def part(held_out: bool) -> Corpora:
         chosen = ([row for row in each if _is_held_out(row) == held_out] for each in rows.values())
-        return Corpora(*(list(read_clips(each)) for each in chosen))
+        return Corpora(*([*map(_toneless, read_clips(each))] for each in chosen))
 
     rows = load_rows(data, "train")
     return part(False), part(True)
+
+
+def _toneless(clip: Clip) -> Clip:
+    return replace(clip, phones=tuple(map(without_tone, clip.phones)))
 
 
 def _is_held_out(row: dict) -> bool:
@@ -52,7 +55,7 @@ def _is_held_out(row: dict) -> bool:
 
 
 def hear(model, clips: list[Clip]) -> list:
-    return list(Listener(model, tuned=False).hear(clip.recording for clip in clips))
+    return list(recognizer_for(model, tuned=False).inference(clip.recording for clip in clips))
 
 
 def decoded_scores(decoder, heard: list, clips: list[Clip]) -> dict[str, float]:
@@ -62,7 +65,7 @@ def decoded_scores(decoder, heard: list, clips: list[Clip]) -> dict[str, float]:
 
 def validate(model, corpora: Corpora) -> list[float]:
     """R-value and PFER on VoxAngeles, then on TIMIT."""
-    decoder = decoder_for(model)
+    decoder = recognizer_for(model, tuned=False).decoder
     both = (decoded_scores(decoder, hear(model, c), c) for c in (corpora.voxangeles, corpora.timit))
     return [each[name] for each in both for name in ("r_value", "pfer")]
 

@@ -15,10 +15,9 @@ from accelerate.utils import send_to_device
 from torch.nn import functional
 
 from benchmarks.spelling import dictionary, letter_phones
-from phonoscope.checkpoint import bundled
 from phonoscope.corpora.librispeech import read_librispeech
 from phonoscope.corpora.utterances import Utterance
-from phonoscope.files import cache_folder
+from phonoscope.files import bundled, cache_folder
 from phonoscope.sparcle import SparcleModel, SparcleTokenizer
 from phonoscope.sparcle.contrastive import ContrastivePair, retrieval_errors
 from phonoscope.sparcle.pretraining.batches import SPACE, Phrase, collate

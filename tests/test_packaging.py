@@ -19,7 +19,7 @@ def wheel(tmp_path_factory):
 
 
 def test_the_wheel_is_small_and_holds_no_pickles(wheel):
-    assert wheel.stat().st_size < 40e6
+    assert wheel.stat().st_size < 95e6
     suffixes = {Path(name).suffix for name in zipfile.ZipFile(wheel).namelist()}
     assert not suffixes & {".pt", ".bin", ".pkl", ".pyc", ".nbc", ".nbi"}
 

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from phonoscope.annotation import SUFFIXES, Segment, read_labels, to_chunks, write_labels
 from phonoscope.errors import PhonoscopeError
-from phonoscope.phonology import all_phones
+from phonoscope.phonology import normalize
+from phonoscope.phonology.table import table
 
 RESULT = {
     "text": "ʃ aː",
@@ -22,7 +23,9 @@ RESULT = {
 PHONES = [Segment("ʃ", 0.1, 0.25), Segment("aː", 0.25, 0.5)]
 
 # Letters and runs that are also TIMIT symbols must come back as IPA.
-LABELS = st.sampled_from(all_phones()) | st.sampled_from(["aɪ", "w͡a", "y", "r", "q", "ey", "aw"])
+LABELS = st.sampled_from([*map(normalize, table())]) | st.sampled_from(
+    ["aɪ", "w͡a", "y", "r", "q", "ey", "aw"]
+)
 STEPS = st.tuples(LABELS, st.sampled_from([0, 0, 1, 400_000]), st.integers(1, 500))
 
 
@@ -117,11 +120,19 @@ def test_elan_links_the_recording_and_keeps_text_as_text(tmp_path):
     path = written(tmp_path / "labels", "eaf", result, audio=tmp_path / "my take.wav")
     document = ElementTree.parse(path).getroot()
     assert [part.tag for part in document] == [
-        *("HEADER", "TIME_ORDER", "TIER", "TIER", "LINGUISTIC_TYPE")
+        *(
+            "HEADER",
+            "TIME_ORDER",
+            "TIER",
+            "TIER",
+            "LINGUISTIC_TYPE",
+            "LINGUISTIC_TYPE",
+            "CONSTRAINT",
+        )
     ]
     media = document.find("HEADER/MEDIA_DESCRIPTOR")
-    assert media.get("MEDIA_URL") == f"file://{tmp_path}/my take.wav"
-    assert (path.parent / media.get("RELATIVE_MEDIA_URL")).resolve() == tmp_path / "my take.wav"
+    assert media.get("MEDIA_URL") == f"file://{tmp_path}/my%20take.wav"
+    assert media.get("RELATIVE_MEDIA_URL") == "../my%20take.wav"
     assert read_labels(path).words == [Segment("<a> & b", 0.1, 0.5)]
 
 

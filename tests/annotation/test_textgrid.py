@@ -2,8 +2,15 @@ import parselmouth
 import pytest
 from parselmouth.praat import call
 
-from phonoscope.annotation import Segment, read_textgrid, write_labels
+from phonoscope.annotation import (
+    Segment,
+    read_annotation,
+    read_labels,
+    write_annotation,
+    write_labels,
+)
 from phonoscope.errors import PhonoscopeError
+from phonoscope.phonology import normalize
 
 PHONES = [(0, 0.1, ""), (0.1, 0.2, "ʃ"), (0.2, 0.4, "a:"), (0.4, 1, "sil")]
 EXPECTED = [Segment("ʃ", 0.1, 0.2), Segment("aː", 0.2, 0.4)]
@@ -19,6 +26,10 @@ def short_grid(*tiers):
         for *times, text in entries:
             lines += [*times, '"' + text.replace('"', '""') + '"']
     return "\n".join(map(str, lines)) + "\n"
+
+
+def read_textgrid(path, **options):
+    return read_labels(path, **options).phones
 
 
 @pytest.fixture
@@ -131,7 +142,9 @@ def test_a_tier_is_added_to_a_copy(save, tmp_path):
     write_labels(copy, RESULT, format="textgrid", duration=1.5, add_to=mine)
     tiers = {"phones": ["", "ʃ", "a:", "sil", ""], "tones": ['H"'], "phones 2": ["", "ʒ", ""]}
     assert praat_tiers(copy) == (1.5, tiers)
-    assert read_textgrid(copy) == EXPECTED
+    assert read_textgrid(copy, tier="phones") == EXPECTED
+    with pytest.raises(PhonoscopeError, match="several phone tiers"):  # either may be corrected
+        read_textgrid(copy)
     assert mine.read_bytes() == before
 
 
@@ -175,3 +188,33 @@ def test_timit_converted_to_a_grid_is_not_mistaken_for_ipa(save):
     assert phones == [Segment("ʃ", 0, 0.1), Segment("i", 0.1, 0.2), Segment("t", 0.2, 1)]
     with pytest.raises(PhonoscopeError, match="'pt' is not an ARPAbet"):
         read_textgrid(save(("phones", [*entries[:3], (0.3, 1, "pt")])))
+
+
+@pytest.mark.parametrize(
+    "command", ["Save as text file", "Save as short text file", "Save as chronological text file"]
+)
+def test_every_text_form_that_praat_writes_is_read_whole(save, tmp_path, command):
+    mine = save(("phones", PHONES), ("tones", [(0.3, 'H"')]), ("Ada", [(0, 1, "¿qué?\n2")]))
+    call(parselmouth.read(str(mine)), command, str(tmp_path / "praat.TextGrid"))
+    annotation = read_annotation(tmp_path / "praat.TextGrid")
+    assert annotation == read_annotation(mine)
+    write_annotation(tmp_path / "ours.TextGrid", annotation)
+    assert praat_tiers(tmp_path / "ours.TextGrid") == praat_tiers(mine)
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "mac-roman"])
+def test_praats_older_encodings_are_read(save, encoding):
+    phones = [(0, 0.2, "ç"), (0.2, 0.4, "æ"), (0.4, 1, "ø")]
+    path = save(("phones", phones), ("words", [(0, 1, "déjà früh")]), encoding=encoding)
+    labels = read_labels(path)
+    assert [phone.text for phone in labels.phones] == [normalize(each[2]) for each in phones]
+    assert labels.words[0].text == "déjà früh"
+
+
+def test_trigraphs_are_read_as_praat_reads_them(save):
+    labels = [r"\sw", r"\ng", r"t\^h", r"a\:f", r"\ct\~^", r"t\li\sh", r"\?g", r"\rt", r"\t."]
+    path = save(("phones", [(n / 10, (n + 1) / 10, text) for n, text in enumerate(labels)]))
+    grid = parselmouth.read(str(path))
+    call(grid, "Convert to Unicode")
+    meant = [call(grid, "Get label of interval", 1, n + 1) for n in range(len(labels))]
+    assert [phone.text for phone in read_textgrid(path)] == [*map(normalize, meant)]

@@ -2,6 +2,7 @@ import io
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -137,3 +138,14 @@ def test_loud_sound_is_written_without_clipping(tmp_path, speech):
     write_wav(tmp_path / "a.wav", speech * 10)
     peak = np.abs(speech).max()
     np.testing.assert_allclose(load_audio(tmp_path / "a.wav"), speech / peak, atol=1e-4)
+
+
+def test_what_datasets_decodes_with_torchcodec_is_one_input(pipe, speech):
+    class AudioDecoder:
+        def get_all_samples(self):
+            return SimpleNamespace(data=speech[None], sample_rate=16_000)
+
+        def __getitem__(self, key):
+            raise TypeError("as the real one does for a number")
+
+    assert pipe(AudioDecoder()) == pipe({"audio": AudioDecoder()}) == pipe(speech)

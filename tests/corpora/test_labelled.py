@@ -133,7 +133,9 @@ def test_the_public_corpora_load_whole(shared_data):
         load_textgrids(shared_data / "voxangeles"),
         load_timit(shared_data / "timit"),
     )
-    assert (len(voxangeles), len(set(voxangeles["language"])), len(timit)) == (1575, 42, 112)
+    grids = list((shared_data / "voxangeles").rglob("*.TextGrid"))
+    assert (len(voxangeles), len(timit)) == (len(grids), 112)
+    assert set(voxangeles["language"]) == {grid.parent.name for grid in grids}
     assert {"t͡ɬʼ", "w͡a", "d̠ˤ", "s̙"} <= {
         phone for row in phones(voxangeles).values() for phone in row
     }
@@ -145,3 +147,16 @@ def test_the_public_corpora_load_whole(shared_data):
 )
 def test_a_corpus_is_named_without_its_path(tmp_path, folder, name):
     assert corpus_name(tmp_path / folder) == name
+
+
+def test_two_label_files_must_agree_unless_one_is_the_json_draft(tmp_path):
+    record(tmp_path / "a.wav")
+    label(tmp_path / "a.json", "s", "json")
+    label(tmp_path / "a.TextGrid")
+    label(tmp_path / "a.eaf", format="eaf")
+    (tmp_path / "a.csv").write_text("time,f0\n0.1,120\n")
+    assert phones(load_labelled(tmp_path)) == {"a": ["ʃ"]}
+    (tmp_path / "a.eaf").unlink()
+    label(tmp_path / "a.eaf", "ʒ", "eaf")
+    with pytest.raises(PhonoscopeError, match=r"a\.TextGrid and a\.eaf label a\.wav differently"):
+        load_labelled(tmp_path)

@@ -2,6 +2,7 @@ import pytest
 
 from phonoscope import load_librispeech, load_vctk
 from phonoscope.corpora.recordings import load_transcribed, read_transcribed
+from phonoscope.corpora.splits import without_held_out
 from phonoscope.errors import PhonoscopeError
 
 
@@ -101,9 +102,32 @@ def test_a_header_can_name_the_speakers(tmp_path):
         ({"metadata.csv": "a,Well, no"}, "line 1 has more than 2 columns"),
         ({"metadata.csv": "a|Good morning|ann"}, "Name the columns in a header"),
         ({"metadata.csv": "a|One\na|Two"}, "line 2 gives a.wav a second"),
-        ({"metadata.csv": "z|One"}, "line 1: no recordings are called 'z'"),
+        ({"metadata.csv": "z|One"}, "no row with the name of a recording"),
+        ({"metadata.csv": "file,speaker\na,ann"}, "a.wav has no transcript"),
+        ({"metadata.csv": "file,age\na,30"}, "no column is called text"),
+        ({"b.wav": "", "metadata.csv": 'a,"One\nb,Two'}, "line 1: it opens a quotation mark"),
     ],
 )
 def test_what_cannot_be_read_is_named(tmp_path, files, message):
     with pytest.raises(PhonoscopeError, match=message):
         read_transcribed(write(tmp_path, files | {"a.wav": ""}))
+
+
+def test_a_table_of_speakers_gives_no_texts(tmp_path):
+    rows = [f"{number},{'ann' if number % 2 else 'ben'}" for number in range(8)]
+    for number in range(8):
+        write(tmp_path, {f"{number}.wav": "", f"{number}.txt": f"Take {number}."})
+    write(tmp_path, {"metadata.csv": "\n".join(["file,speaker", *rows])})
+    assert [(u.speaker, u.text) for u in read_transcribed(tmp_path)][1] == ("ann", "Take 1.")
+    write(tmp_path, {"metadata.csv": "\n".join(rows)})
+    with pytest.raises(PhonoscopeError, match="looks like speakers"):
+        read_transcribed(tmp_path)
+
+
+def test_train_and_test_folders_are_splits_and_not_speakers(tmp_path):
+    for name in ("train/a", "test/b", "Validation/c"):
+        write(tmp_path, {f"{name}.wav": "", f"{name}.txt": "Hello."})
+    utterances = read_transcribed(tmp_path)
+    assert {each.speaker for each in utterances} == {tmp_path.name}
+    assert [each.id for each in without_held_out(utterances, lambda u: u.id)] == ["train/a"]
+    assert without_held_out(utterances[:2], lambda u: u.id) == utterances[:2]

@@ -7,6 +7,7 @@ from huggingface_hub import RepoCard
 
 import phonoscope
 from phonoscope.hub import model_card, write_card
+from phonoscope.hub.cards import has_own_card
 
 ROOT = Path(__file__).parents[2]
 MODELS = ("spam", "sparcle", "tts")
@@ -37,12 +38,15 @@ def test_a_bundled_models_card_agrees_with_its_config(name):
     assert card_text(name) == current, "run recipes/cards.py"
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_cards_test_scores_are_those_of_the_docs(name):
-    docs = " ".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
-    figures = re.findall(r"^\| `.*` \| .* \| ([\d.]+)% \|$", card_text(name), re.MULTILINE)
-    assert set(figures) <= set(re.findall(r"\d+\.\d+", docs))
-    assert "## Scores\n\n| Data" in card_text(name)
+@pytest.mark.parametrize(("name", "page"), [("spam", "benchmarks"), ("tts", "voices")])
+def test_a_cards_test_scores_stand_in_one_row_of_the_docs(name, page):
+    lines = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8").splitlines()
+    rows = [set(re.findall(r"\d+\.\d+", line)) for line in lines if line.startswith("|")]
+    found = re.findall(r"^\| `(.*/test)` \| .* \| ([\d.]+)% \|$", card_text(name), re.MULTILINE)
+    assert found
+    for data in dict(found):
+        figures = {figure for each, figure in found if each == data}
+        assert any(figures <= row for row in rows), (data, figures)
 
 
 def test_the_bundled_recognizer_is_for_non_commercial_use():
@@ -77,11 +81,19 @@ def test_names_stay_text_and_no_licence_is_invented(tmp_path):
     assert "<img" not in re.sub("`[^`\n]*`", "", card.text) and "\n# Title" not in card.text
 
 
-def test_saving_replaces_an_old_card_but_no_other_readme(tmp_path):
-    for layer in (3, 4):
-        card_of(tmp_path, model_type="spam", layer=layer)
-        write_card(tmp_path)
-        assert f"| `{layer}` |" in (tmp_path / "README.md").read_text(encoding="utf-8")
-    (tmp_path / "README.md").write_bytes(b"My project")
+def test_only_an_untouched_card_counts_as_ours(tmp_path):
+    card_of(tmp_path, model_type="spam", layer=3)
     write_card(tmp_path)
-    assert (tmp_path / "README.md").read_bytes() == b"My project"
+    assert has_own_card(tmp_path)
+    with (tmp_path / "README.md").open("a") as card:
+        card.write("My notes")
+    assert not has_own_card(tmp_path)
+    with pytest.raises(phonoscope.PhonoscopeError, match="already exists"):
+        write_card(tmp_path)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_cards_example_runs(name, workspace, capsys):
+    code = re.search(r"```python\n(.*?)```", card_text(name), re.DOTALL)[1]
+    exec(code.replace("OWNER/NAME", phonoscope.bundled(name)), {})
+    assert re.search(r"\d\.\d+", capsys.readouterr().out)

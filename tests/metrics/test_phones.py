@@ -1,15 +1,17 @@
 import json
 import os
 import random
+import re
 import subprocess
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from phonoscope.errors import PhonoscopeError
 from phonoscope.metrics import confusions, edit_path, edits, phone_scores
-from phonoscope.phonology import all_phones
 
 
 def chunks(text):
@@ -34,7 +36,10 @@ def test_worked_examples(predicted, reference, pfer, per):
 
 def test_pfer_is_panphons_feature_edit_distance():
     rng = random.Random(0)
-    phones = [phone for phone in all_phones() if "ˀ" not in phone]  # which may join either side
+    rows = (Path(find_spec("panphon").origin).parent / "data" / "ipa_all.csv").read_text("utf-8")
+    phones = [row.split(",")[0] for row in rows.splitlines()[1:]]
+    # A glottal stop's mark may join either side, and tones are no segments to us.
+    phones = [phone for phone in phones if not re.search("[ˀ˥˦˧˨˩]|ː.", phone)]
     pairs = [[rng.choices(phones, k=rng.randint(1, 8)) for _ in "ab"] for _ in range(60)]
     code = """if True:
         import json, sys, panphon.distance

@@ -61,3 +61,8 @@ def test_a_missing_file_is_never_read_as_phones(source):
 
 def test_phones_with_the_same_features_are_grouped():
     assert indistinguishable(["r", "t", "ɾ", "ə", "ɜ", "r"]) == [["r", "ɾ"], ["ə", "ɜ"]]
+
+
+def test_digraphs_are_not_taken_for_ipa():
+    with pytest.raises(PhonoscopeError, match="Spelling is not IPA: 'ng', 'sh'"):
+        parse_inventory(["a", "ng", "sh", "t"])

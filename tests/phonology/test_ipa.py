@@ -10,7 +10,6 @@ from phonoscope.errors import PhonoscopeError
 from phonoscope.phonology import (
     FEATURE_NAMES,
     UnknownPhoneError,
-    all_phones,
     describe_difference,
     features,
     is_silence,
@@ -46,8 +45,10 @@ def differing(first, second):
         ("a͡ɪ", "aɪ"),
         ("w͡a", "w͡a"),
         ("t͡ɬ':", "t͡ɬʼː"),
-        ("k’ʷ", "kʼʷ"),
-        *[(typed, "a") for typed in ("ˈa", "'a", "á", "a˧˥", "a35", "a⁵⁵", "a.", " a\u200b")],
+        *[(typed, "kʷʼ") for typed in ("k’ʷ", "kʷʼ")],
+        *[(typed, "kʷʰ") for typed in ("kʰʷ", "kʷʰ")],
+        *[(typed, "a") for typed in ("ˈa", "'a", "a.", " a\u200b")],
+        *[(kept, kept) for kept in ("á", "ā", "a˧˥", "a35", "a⁵⁵", "a˦ˀ˥", "a⁵¹⁻⁵³")],
         ("ŋ̊", "ŋ̥"),
         ("ɝ", "ɜ˞"),
         *[(kept, kept) for kept in ("ᵐb", "bᵐ", "x̣ʷ", "s̄", "h̩͡ŋ", "ʔ˭", "d̪̤ʱ", "ˀa", "aːʊ", "ʡ")],
@@ -139,8 +140,9 @@ def test_our_marks_mean_what_panphons_do():
 
 
 def test_every_listed_phone_is_one_canonical_segment():
-    assert len(all_phones()) > 5000
-    assert [phone for phone in all_phones() if segments(phone) != (phone,)] == []
+    phones = {*map(normalize, table())}
+    assert len(phones) > 5000
+    assert [phone for phone in phones if segments(phone) != (phone,)] == []
 
 
 def test_panphon_is_never_imported():
@@ -185,3 +187,8 @@ def test_differences_in_plain_words(heard, expected, names, words):
     found = describe_difference(heard, expected)
     assert found[1] == words
     assert set(names) <= set(found[0]) and bool(names) == bool(found[0])
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("k_x", "k͡x"), ("a_1", "a¹"), ("a_H", "a˦")])
+def test_xsampas_underscore_ties_and_marks_tone(typed, meant):
+    assert normalize(typed, "xsampa") == nfd(meant)

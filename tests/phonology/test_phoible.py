@@ -1,16 +1,18 @@
+import gzip
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from phonoscope.errors import PhonoscopeError
-from phonoscope.phonology import language_inventory
+from phonoscope.phonology import language_inventory, normalize
 
 # Invented inventories, under the headings of the real table.
 INVENTORIES = [
     ("p1", "czec1258", "ces", "Czech", "p t k ɸ x"),
     ("p2", "czec1258", "ces", "CZECH", "p t t̠ʃ r|ɾ aː ˥"),
     ("p3", "czec1258", "ces", "Czech", "p t̠ʃ r|ɾ aː u"),
+    ("p7", "czec1258", "ces", "Czech", "p t̪ aː"),
     ("p4", "nort0001", "NA", "Northern Tonga", "R m ∅"),
     ("p5", "tong0001", "ton", "Tonga", "m"),
     ("p6", "tong0002", "toi", "Tonga", "n"),
@@ -49,12 +51,12 @@ def server(monkeypatch, tmp_path):
         server.shutdown()
 
 
-def test_codes_and_names_find_the_most_typical_inventory_in_one_download(server, caplog):
-    for name in ("ces", "czec1258", " czech ", "CES"):
+def test_codes_and_names_find_what_descriptions_agree_on_in_one_download(server, caplog):
+    for name in ("ces", "czec1258", " czech ", "CES", "cs"):
         assert language_inventory(name) == CZECH
     assert language_inventory("p1") == ["p", "t", "k", "ɸ", "x"]
     assert server.requests == 1
-    assert "Moran" in caplog.text and "p3 for Czech" in caplog.text
+    assert "Moran" in caplog.text and "p3 (ph)" in caplog.text
 
 
 def test_cover_symbols_are_read_and_other_symbols_are_named(server, caplog):
@@ -91,3 +93,43 @@ def test_a_damaged_cache_is_rebuilt(server, tmp_path):
     language_inventory("ces")
     next(tmp_path.rglob("*.json")).write_bytes(b"[{")
     assert language_inventory("Czech") == CZECH
+
+
+@pytest.fixture(scope="module")
+def real_table(shared_data, tmp_path_factory):
+    path = tmp_path_factory.mktemp("phoible") / "phoible.csv"
+    path.write_bytes(gzip.decompress((shared_data / "phoible" / "phoible.csv.gz").read_bytes()))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("en", "æ ʌ θ ð ŋ ɪ ʊ ɹ t͡ʃ"),
+        ("zho", "ʂ ɕ pʰ tʰ kʰ y ŋ"),
+        ("hi", "ʈ ɖ pʰ kʰ ə"),
+        ("es", "b d ɡ β ð ɣ ɲ r ɾ x"),
+        ("fr", "y ø œ ʁ ʒ"),
+        ("ara", "q ħ ʔ aː"),
+        ("bn", "ʈ ɖ ɔ kʰ"),
+        ("pt", "ʎ ɲ ɐ ʒ ɾ"),
+        ("ru", "ɨ x tʲ lʲ"),
+        ("ur", "ʈ ɖ pʰ"),
+        ("id", "ə ŋ ɲ"),
+        ("de", "ʏ œ ʊ x ç t͡s"),
+        ("ja", "ɯ ɾ ɸ t͡s"),
+        ("mr", "ɳ ʈ ʈʰ"),
+        ("te", "ɖ ɳ aː"),
+        ("tr", "y ɯ ʒ"),
+        ("ta", "ɳ ʈ aː"),
+        ("vi", "ŋ ɲ tʰ"),
+        ("ko", "pʰ kʰ ŋ"),
+        ("swa", "ɲ ŋ θ ð"),
+    ],
+)
+def test_the_largest_languages_have_their_textbook_phones(real_table, monkeypatch, code, expected):
+    monkeypatch.setenv("PHONOSCOPE_PHOIBLE_URL", real_table.as_uri())
+    monkeypatch.setenv("PHONOSCOPE_CACHE", str(real_table.parent))
+    phones = language_inventory(code)
+    assert {*map(normalize, expected.split())} - set(phones) == set()
+    assert len(phones) < 120

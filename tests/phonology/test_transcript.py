@@ -53,7 +53,29 @@ def test_bad_transcripts_are_explained(text, message):
 
 @pytest.mark.parametrize(
     ("text", "phones"),
-    [("y eh s", "j ɛ s"), ("h# r ow", "ɹ oʊ"), ("r ow", "r ow"), ("th y a", "th y a")],
+    [("y eh s", "j ɛ s"), ("h# r ow", "ɹ oʊ"), ("r ow", "r ow")],
 )
 def test_lower_case_arpabet_is_told_from_ipa(text, phones):
     assert parse_transcript(text).phones == phones.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens", "words"),
+    [
+        ("həˈloʊ", "h ə ˈl oʊ", [(0, 4)]),
+        ("/tʃaɪnə ŋ͡ma/", "tʃ aɪ n ə ŋ͡m a", [(0, 4), (4, 6)]),
+        ("tʃ aɪ ŋ͡m a", "tʃ aɪ ŋ͡m a", []),
+        ("m ā sp m á !", "m ā m á", []),
+        ("| m a |", "m a", [(0, 2)]),
+        ("m a ⁵¹⁻⁵³", "m a⁵¹⁻⁵³", []),
+    ],
+)
+def test_ipa_is_divided_as_its_writer_meant(text, tokens, words):
+    transcript = parse_transcript(text)
+    assert (transcript.tokens, transcript.words) == (tokens.split(), words)
+
+
+@pytest.mark.parametrize("text", ["hello there", "Hello, there!", "sh aa ng", "th y a"])
+def test_spelling_is_not_taken_for_phones(text):
+    with pytest.raises(PhonoscopeError, match=r"[Ss]pelling"):
+        parse_transcript(text)

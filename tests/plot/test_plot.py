@@ -5,7 +5,8 @@ import pytest
 from matplotlib import font_manager
 
 from phonoscope.errors import PhonoscopeError
-from phonoscope.phonology import all_phones
+from phonoscope.phonology import normalize
+from phonoscope.phonology.table import table
 from phonoscope.plot import draw_pages, panels, save_plot
 from phonoscope.plot.figure import FONT
 
@@ -24,7 +25,7 @@ def result_of(seconds, step=0.1, text="ʃ"):
 
 
 def test_the_font_has_every_ipa_glyph():
-    letters = "".join(all_phones()) + "ˈˌːˑ‿˥˦˧˨˩"
+    letters = "".join([*map(normalize, table())]) + "ˈˌːˑ‿˥˦˧˨˩"
     needed = set(letters + unicodedata.normalize("NFC", letters))
     glyphs = font_manager.get_font(font_manager.findfont(FONT)).get_charmap()
     assert [letter for letter in needed if ord(letter) not in glyphs] == []

@@ -39,8 +39,8 @@ def test_padding_and_merging_change_nothing(pipe, sentence):
 def test_a_newer_format_is_refused(pipe, tmp_path):
     pipe.model.save_pretrained(tmp_path)
     path = tmp_path / "config.json"
-    path.write_text(json.dumps(json.loads(path.read_text("utf-8")) | {"format_version": 2}))
-    with pytest.raises(PhonoscopeError, match="format version 2"):
+    path.write_text(json.dumps(json.loads(path.read_text("utf-8")) | {"format_version": 99}))
+    with pytest.raises(PhonoscopeError, match="format version 99"):
         AutoModel.from_pretrained(tmp_path)
 
 

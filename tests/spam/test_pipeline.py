@@ -170,3 +170,11 @@ def test_accuracy_on_real_speech(pipe, shared_data, corpus, load, r_value, pfer)
     scores = evaluate(pipe, load(shared_data / corpus / "test"))
     assert scores["r_value"] >= r_value
     assert scores["pfer"] <= pfer
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16"])
+def test_a_model_loaded_in_half_precision_hears_much_the_same(pipe, dtype):
+    halved = pipeline("phone-recognition", model=bundled("spam"), dtype=dtype, tuned=False)
+    assert (
+        boundary_scores([halved(SENTENCE)["chunks"]], [pipe(SENTENCE)["chunks"]])["r_value"] > 0.9
+    )

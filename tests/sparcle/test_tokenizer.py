@@ -70,3 +70,22 @@ def test_the_alphabet_comes_from_the_corpus_and_survives_saving(tmp_path):
 def test_numbers_are_not_read_in_english_for_another_language(text):
     with pytest.raises(PhonoscopeError, match="language is not set"):
         SparcleTokenizer.from_texts([text]).normalize(f"2 {text}")
+
+
+def test_turkish_keeps_its_two_is_apart_when_saved(tmp_path):
+    SparcleTokenizer.from_texts(["Işık kırmızı, İzmir iyi."]).save_pretrained(tmp_path)
+    tokenizer = SparcleTokenizer.from_pretrained(tmp_path)
+    assert [*map(tokenizer.normalize, ["kır", "kir", "Iı", "İi"])] == ["KIR", "KİR", "II", "İİ"]
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Habari za asubuhi. Watoto wanacheza nje ya nyumba.", None),
+        ("Saya pergi ke pasar pagi ini.", None),
+        ("Het is vandaag mooi weer en wij gaan samen naar het strand toe.", None),
+        ("Please call Stella. Ask her to bring these things with her from the store.", "en"),
+    ],
+)
+def test_a_few_sentences_are_not_presumed_english(text, language):
+    assert SparcleTokenizer.from_texts([text] * 5).language == language

@@ -16,18 +16,18 @@ def buzz(hertz, harmonics=range(1, 12)):
 @pytest.mark.parametrize("hertz", [70, 113, 220, 410])
 @pytest.mark.parametrize("harmonics", [range(1, 12), range(2, 12)], ids=["whole", "telephone"])
 def test_a_planted_pitch_is_found(hertz, harmonics):
-    assert track_pitch(buzz(hertz, harmonics))[5:-5].numpy() == pytest.approx(hertz, rel=0.01)
+    assert track_pitch(buzz(hertz, harmonics).numpy())[5:-5] == pytest.approx(hertz, rel=0.01)
 
 
 def test_a_glide_is_followed_in_time():
     glide = np.geomspace(100, 240, 16_000)
-    assert track_pitch(buzz(glide))[5:-5].numpy() == pytest.approx(glide[::160][5:-5], rel=0.01)
+    assert track_pitch(buzz(glide).numpy())[5:-5] == pytest.approx(glide[::160][5:-5], rel=0.01)
 
 
 def test_noise_and_silence_are_unvoiced():
     torch.manual_seed(0)
-    assert not track_pitch(torch.zeros(8000)).any()
-    assert (track_pitch(torch.randn(16_000)) > 0).float().mean() < 0.05
+    assert not track_pitch(np.zeros(8000)).any()
+    assert (track_pitch(torch.randn(16_000).numpy()) > 0).mean() < 0.05
     assert analyze(torch.zeros(8000)).isfinite().all()
 
 

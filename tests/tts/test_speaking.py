@@ -28,8 +28,8 @@ def say(tts, text=TEXTS[0], **options):
 
 
 def usual_pitch(waveform):
-    hertz = track_pitch(torch.from_numpy(waveform))
-    return float(hertz[hertz > 0].median())
+    hertz = track_pitch(waveform)
+    return np.median(hertz[hertz > 0])
 
 
 def test_the_bundled_voice_is_understood(tts):
@@ -118,3 +118,11 @@ def test_speak_writes_a_wav_and_replaces_none_unasked(tts, cli, tmp_path):
 
 def test_voices_are_listed(tts, cli):
     assert cli("tts", "voices").out.split() == tts.model.config.voices
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_a_voice_speaks_in_half_precision(tts, dtype):
+    halved, expected = pipeline("text-to-speech", model=bundled("tts"), dtype=dtype), say(tts)
+    assert np.array_equal(say(halved), expected)
+    halved.model.to(dtype)
+    assert usual_pitch(say(halved)) == pytest.approx(usual_pitch(expected), rel=0.05)

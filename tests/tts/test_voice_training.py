@@ -203,3 +203,21 @@ def test_words_are_scored_even_where_no_verifier_can_be_had(
     )
     assert "No EER" in caplog.text
     assert "Cannot load" in cli("tts", "evaluate", speech, "--verifier", tmp_path).err
+
+
+def test_an_audiofolder_is_one_voice_and_its_test_part_is_not_learned(cli, speech, tmp_path):
+    for number, take in enumerate(sorted(speech.glob("*.wav"))):
+        split = tmp_path / "ada" / ("train" if number < 5 else "test")
+        split.mkdir(parents=True, exist_ok=True)
+        for path in (take, take.with_suffix(".txt")):
+            shutil.copy(path, split)
+    result = cli("tts", "train", tmp_path / "ada", "--output", tmp_path / "voice", *BRIEF)
+    assert "with the voice ada, from 5 utterances" in result.out
+
+
+@pytest.mark.parametrize(("stated", "kept"), [("cc-by-nc-4.0",) * 2, ("cc-by-4.0", None)])
+def test_a_licence_that_binds_is_kept_and_a_free_one_is_not_claimed(tmp_path, stated, kept):
+    config = shutil.copytree(bundled("tts"), tmp_path / "voice") / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | {"license": stated}))
+    for design in (Design(start_from=str(config.parent)), Design(vocoder=str(config.parent))):
+        assert assemble(design, [])[0].config.license == kept

@@ -1,8 +1,9 @@
 """Compiled edit distance between sequences of indices, with a cost for each pair of indices."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from phonoscope.jit import compiled
 
 Indices = NDArray[np.int64]
 Costs = NDArray[np.int64]
@@ -12,7 +13,7 @@ Pair = tuple[int | None, int | None]
 _MOST_CELLS = 2**22
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def cost_rows(first: Indices, second: Indices, swap: Costs, gap: Costs, keep: int) -> Costs:
     """The table of least costs between prefixes, with row i stored at i % `keep`."""
     rows = np.zeros((keep, len(second) + 1), np.int64)

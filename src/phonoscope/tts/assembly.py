@@ -109,7 +109,7 @@ def _take_on_writing(
 
 
 def _load(name: str) -> SparcleForTextToSpeech:
-    return load_model("text-to-speech", None if name == DEFAULT else name).float()
+    return load_model("text-to-speech", None if name == DEFAULT else name)
 
 
 def _trained(design: Design) -> tuple[SparcleForTextToSpeech, SparcleTokenizer]:

@@ -1,5 +1,6 @@
 """The model that `pipeline("text-to-speech")` runs."""
 
+import copy
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -58,6 +59,13 @@ class SparcleForTextToSpeech(CompleteModel, GenerationMixin):
         self.post_init()
         if config.format_version == 1:
             self._keys_to_ignore_on_load_missing = {r"text_to_units\.point\."}
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        # Half precision would put the pitch out of tune, and save only a few megabytes.
+        kwargs = {name: value for name, value in kwargs.items() if name != "torch_dtype"}
+        kwargs["dtype"] = "float32"
+        return super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
 
     def _finish_loading(self, options: dict[str, Any]) -> None:
         if self.config.format_version == 1 and isinstance(self.backend, Parrot):
@@ -133,7 +141,8 @@ class SparcleForTextToSpeech(CompleteModel, GenerationMixin):
                 f"The text has {input_ids.shape[1]} characters. "
                 f"Speak at most {MOST_CHARACTERS} at a time."
             )
-        voices = self._voices(voice, speaker_embeddings, len(input_ids))
+        voices = self._voices(voice, speaker_embeddings, len(input_ids)).float()
+        model = self if self.dtype == torch.float32 else copy.deepcopy(self).float()
         kept = input_ids if attention_mask is None else input_ids * attention_mask
         alphabet = list(symbol_ids(self.config.letters + self.config.extra_letters))
         written = ("".join(alphabet[each] for each in row) for row in kept.tolist())
@@ -142,7 +151,7 @@ class SparcleForTextToSpeech(CompleteModel, GenerationMixin):
             texts = [with_letter_names(text) for text in texts]
         parts = [[text.part(*span) for span in text.spans()] for text in texts]
         owners = [row for row, sentences in enumerate(parts) for _ in sentences]
-        spoken = iter(self._speak([each for row in parts for each in row], voices[owners], speed))
+        spoken = iter(model._speak([each for row in parts for each in row], voices[owners], speed))
         return {"audio": [_join(row, list(islice(spoken, len(row))), speed) for row in parts]}
 
     def _voices(self, voice: AudioInput | None, embeddings: Any, batch: int) -> Tensor:

@@ -5,6 +5,7 @@ from phonoscope import SpamConfig
 from phonoscope.recognition.channels import channel_vectors
 from phonoscope.recognition.frame_scores import FrameScores
 from phonoscope.recognition.search.peak_decoder import PeakDecoder, settle_around_silence
+from phonoscope.recognition.settings import Settings
 from phonoscope.spam.paper.closed_form import Midpoints, fit_activation_map
 
 CONFIG = SpamConfig(method="paper", phones=["a", "s", "m", "k", "u"])
@@ -24,7 +25,7 @@ def test_planted_segments_are_recovered(seed):
         previous_activations=np.roll(vectors, 1, 0).repeat(lengths, 0),
         filter_bank=random.normal(size=(len(labels), 40)).repeat(2 * lengths, 0),
     )
-    found = PeakDecoder(CONFIG).recognize(frame_scores)
+    found = PeakDecoder(Settings.from_config(vars(CONFIG), {})).recognize(frame_scores)
     assert found.labels == labels
     np.testing.assert_allclose(found.edges[1:], lengths.cumsum() * 0.02)
 

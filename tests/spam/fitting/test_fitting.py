@@ -7,6 +7,7 @@ from phonoscope import PhonoscopeError, fit, load_textgrids, load_timit
 from phonoscope.recognition.evaluation import evaluate
 from phonoscope.recognition.search.hypothesis import Hypothesis
 from phonoscope.spam.clips import Clip, read_clips
+from phonoscope.spam.fitting import augmentation, batches
 from phonoscope.spam.fitting.augmentation import augment
 from phonoscope.spam.fitting.batches import BatchMaker, Source
 from phonoscope.spam.fitting.calibration import calibrate
@@ -26,8 +27,7 @@ def test_adapting_learns_a_labs_spelling_and_leaves_the_original(pipe, corrected
     adapted = pipeline("phone-recognition", model=result.model, tuned=False)
     assert {"s̪", "ɐ"} <= set(adapted(rows[0]["audio"])["text"].split())
     assert evaluate(adapted, rows)["per"] < evaluate(pipe, rows)["per"] / 2
-    assert result.held_back == 1
-    assert min(result.before["r_value"], result.after["r_value"]) > 0.7
+    assert (result.held_back, result.after) == (0, None)  # one clip's score would mean nothing
     assert "s̪" not in pipe.model.config.phones
 
 
@@ -78,7 +78,10 @@ def test_a_long_recording_is_cut_at_pauses_and_skipped_speech_is_left_out():
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_labels_follow_the_sound_through_joining_and_augmentation(seed):
+def test_labels_follow_the_sound_through_joining_and_augmentation(seed, monkeypatch):
+    monkeypatch.setattr(batches, "UNEVEN_SHARE", 0)
+    for louder_than_speech in ("_thump", "_clap", "_wind", "_tone"):
+        monkeypatch.setattr(augmentation, louder_than_speech, lambda *_: 0)
     time = np.arange(16_000) / 16_000
     tone = np.sin(2 * np.pi * 1000 * time) * ((time >= 0.3) & (time < 0.6))
     clip = Clip(tone.astype(np.float16), ("a",), np.array([[0.3, 0.6]]))
@@ -98,3 +101,19 @@ def test_calibration_recovers_planted_odds():
     clip = Clip(np.zeros(0), ("a",) * 3000, np.stack([edges[:-1], edges[1:]], 1))
     found = calibrate([Hypothesis(np.where(right, "a", "b").tolist(), edges, cues)], [clip])
     np.testing.assert_allclose(found, [1.5, -1, 0.5], atol=0.15)
+
+
+def test_a_fitted_model_keeps_its_licence_and_names_its_data(pipe, sample_files):
+    config = fit(
+        load_textgrids(sample_files / "corrected"), start_from="default", steps=1
+    ).model.config
+    assert config.license == pipe.model.config.license == "cc-by-nc-sa-4.0"
+    assert config.training_data == [*pipe.model.config.training_data, "corrected"]
+
+
+def test_pauses_among_chunks_are_no_phones():
+    chunks = [
+        {"text": text, "timestamp": (n / 4, n / 4 + 0.25)} for n, text in enumerate(["a", "sp"])
+    ]
+    (clip,) = read_clips([{"audio": np.sin(np.arange(16_000)), "chunks": chunks}])
+    assert clip.phones == ("a",)

@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ import torch
 from transformers import pipeline
 
 from phonoscope.audio import load_audio
+from phonoscope.backbone.cache import Shard
 from phonoscope.corpora.utterances import Utterance
 from phonoscope.errors import PhonoscopeError
 from phonoscope.sparcle import SparcleTokenizer
@@ -94,8 +94,8 @@ def test_frames_from_the_aligners_own_pass_are_the_backbones(takes, tmp_path):
     targets = AcousticTargets(extractor.extract([Utterance("1", path, "a", "eng", text)]))
     stored = torch.tensor(targets.read(0)[2]).float()
     direct = extractor.backbone(torch.from_numpy(load_audio(path))[None])[0]
-    direct = direct[targets.first_frames[0] :][: len(stored)]
-    assert torch.cosine_similarity(stored, direct).mean() > 0.97
+    shifts = direct.unfold(0, len(stored), 1).mT  # the stored frames start at the first letter
+    assert torch.cosine_similarity(stored, shifts, dim=-1).mean(1).max() > 0.97
 
 
 def test_a_killed_run_resumes_to_the_same_weights(corpus, trained, tmp_path):
@@ -124,23 +124,21 @@ def test_two_processes_make_one_model(corpus, trained, tmp_path, two_processes):
 @pytest.fixture(scope="module")
 def planted(tmp_path_factory):
     """A made-up language in Greek letters, where the next letter decides a letter's sound."""
-    generator, shard = np.random.default_rng(0), tmp_path_factory.mktemp("shard")
+    generator, shard = np.random.default_rng(0), Shard(tmp_path_factory.mktemp("shard"))
     words = [["".join(generator.choice(list("αβγδεζηθ"), 4)) for _ in range(5)] for _ in range(100)]
     texts = [" ".join(each) for each in words]
     tokenizer = SparcleTokenizer.from_texts(texts)
     ids = np.pad(tokenizer(texts)["input_ids"], [(0, 0), (0, 1)])
     sounds = generator.normal(size=(len(tokenizer), len(tokenizer), 16))
     frames = sounds[ids, np.roll(ids, -1, axis=1)].reshape(-1, 16).repeat(2, axis=0)
-    np.save(shard / "frames.npy", frames.astype(np.float16))
-    np.save(shard / "characters.npy", np.stack([ids.ravel(), 2 * np.arange(ids.size)], axis=1))
-    np.save(shard / "timbres.npy", np.ones((100, 4), np.float32))
-    index = {
-        "ids": texts,
-        "speakers": ["a"] * 100,
-        "lengths": [24] * 100,
-        "first_frames": [0] * 100,
+    arrays = {
+        "frames": frames.astype(np.float16),
+        "characters": np.stack([ids.ravel(), 2 * np.arange(ids.size)], axis=1),
+        "timbres": np.ones((100, 4), np.float32),
     }
-    (shard / "index.json").write_text(json.dumps(index | {"skipped": []}))
+    shard.write(
+        arrays, {"ids": texts, "speakers": ["a"] * 100, "lengths": [24] * 100, "skipped": []}
+    )
     return AcousticTargets([shard]), len(tokenizer)
 
 

@@ -73,10 +73,20 @@ def test_a_saved_model_speaks_the_same_alone_and_in_a_batch(text_encoder, tmp_pa
     assert len(long["audio"]) > len(short["audio"])
 
 
-def test_a_saved_state_restores_the_same_weights(tmp_path):
-    whole, run = begin(steps=4)
+def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    def interrupt(stage, done, total):
+        if done == 4:
+            raise KeyboardInterrupt
+
+    schedule = Run.schedule
+    monkeypatch.setattr(
+        Run, "schedule", lambda *a, **k: dataclasses.replace(schedule(*a, **k), save_every=3)
+    )
+    whole, run = begin(steps=7)
     train_vits(whole, run)
-    train_vits(begin()[0], dataclasses.replace(run, state_folder=tmp_path))
+    run = dataclasses.replace(run, state_folder=tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        train_vits(begin()[0], dataclasses.replace(run, progress=interrupt))
     resumed = begin()[0]
-    assert train_vits(resumed, dataclasses.replace(run, state_folder=tmp_path)).resumed_from == 4
+    assert train_vits(resumed, run).resumed_from == 3
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from phonoscope.errors import PhonoscopeError
+from phonoscope.recognition.search.viterbi import best_path
 
 # Sequences with more (step, unit) cells than this are pruned, so that memory grows with time alone.
 EXACT_CELLS = 2_000_000
@@ -83,10 +84,6 @@ def _search(
     *,
     in_order: bool,
 ) -> Path:
-    from phonoscope.recognition.search.viterbi import (
-        best_path,  # numba takes half a second to import
-    )
-
     steps, columns = scores.shape
     if timing is None:
         timing = Timing(np.arange(steps + 1), np.zeros(steps + 1), np.zeros((1, columns)))

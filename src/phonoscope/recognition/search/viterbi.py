@@ -1,23 +1,14 @@
 """The compiled inner loop of `paths`."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from phonoscope.jit import compiled
 
 UNIT, END, PREVIOUS = range(3)
 
 
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    try:
-        return njit(cache=True, nogil=True)(function)
-    except RuntimeError:  # neither the installation nor the home folder can hold a cache
-        return njit(nogil=True)(function)
-
-
-@_compiled
+@compiled
 def best_path(
     scores: NDArray[np.float32],
     labels: NDArray[np.int64],
