@@ -23,8 +23,7 @@ from phonoscope.training import Schedule
 from recipes import spam_labels as labels
 
 BATCH_SECONDS = 24
-FIRST_STAGE = Schedule(6500, 2e-3, weight_decay=0.05, precision="bf16")
-SECOND_STAGE = Schedule(2500, 8e-4, weight_decay=0.05, precision="bf16", seed=1)
+SCHEDULE = Schedule(6500, 2e-3, weight_decay=0.05, precision="bf16")
 
 
 def label(data: Path, work: Path, aligner: str) -> dict[str, list[Clip]]:
@@ -80,7 +79,7 @@ def main():
         print(name, len(clips), "clips,", round(sum(c.duration for c in clips) / 60), "minutes")
 
     model = new_model(training.clips[::8])
-    model = train(model, sources(training, labelled), FIRST_STAGE, options.work / "first.state")
+    model = train(model, sources(training, labelled), SCHEDULE, options.work / "first.state")
     model.save_pretrained(options.work / "first")
     print("Validation R-value and PFER, VoxAngeles then TIMIT:", validate(model, validation))
 

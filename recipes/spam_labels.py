@@ -14,7 +14,7 @@ import numpy as np
 from phonoscope import PhonoscopeError
 from phonoscope.audio import load_audio
 from phonoscope.corpora.librispeech import read_librispeech
-from phonoscope.phonology import normalize, segments
+from phonoscope.phonology import normalize, segments, without_tone
 from phonoscope.phonology.notations import is_readable
 from phonoscope.spam.clips import Clip
 
@@ -30,7 +30,7 @@ LOCALES = {
     "eo": "",
     "es": "pː=p ɛ=e",
     "et": "s^=sʲ t^=tʲ d^=tʲ ɵ=ɤ ɵː=ɤː ʎ=lʲ ɲ=nʲ b=p d=t ɡ=k a=ɑ aː=ɑː ɛ=e ɪ=i ʊ=u",
-    "fa": "a=æ eː=e uː=u iː=i oː=o aː=æ ɑː=ɑ r=ɾ q1=ɢ",
+    "fa": "a=æ eː=e uː=u iː=i oː=o aː=æ ɑː=ɑ r=ɾ",
     "fi": "a=ɑ aː=ɑː ɪ=i ɪː=iː v=ʋ",
     "fr": "ə-=ə e-=e a-=a y-=y",
     "hi": "r.=ɽ c=tʃ cʰ=tʃʰ ɟ=dʒ ɟʰ=dʒʰ cː=tʃː ʌ=ə aː=a eː=e iː=i oː=o uː=u ɛː=ɛ ɔː=ɔ ẽː=ẽ",
@@ -70,7 +70,7 @@ def from_common_voice(folder: Path) -> Iterator[Utterance]:
 def _segments(word: list[str]) -> list[str]:
     """Diphthongs as two phones and doubled consonants as one, as VoxAngeles has them."""
     phones: list[str] = []
-    for phone in (part for symbol in word for part in segments(symbol)):
+    for phone in (part for symbol in word for part in segments(without_tone(symbol))):
         if phones and phones[-1] == phone:
             phones[-1] = normalize(phone + "ː")
         else:
