@@ -40,5 +40,5 @@ def test_a_checkpoint_that_lacks_a_weight_is_refused(tmp_path):
     weights = load_file(tmp_path / "whole" / "model.safetensors")
     del weights["backend.text_to_units.point.bias"]
     save_file(weights, shutil.copytree(tmp_path / "whole", tmp_path / "cut") / "model.safetensors")
-    with pytest.raises(PhonoscopeError, match=r"lacks 1 weights, such as .*latent\.bias"):
+    with pytest.raises(PhonoscopeError, match=r"lacks 1 weights, such as .*point\.bias"):
         SparcleForTextToSpeech.from_pretrained(tmp_path / "cut")

@@ -172,7 +172,7 @@ def test_vits_trains_and_speaks_from_the_command_line(cli, speech, tmp_path):
 
 def test_a_model_is_not_replaced_unasked(cli, speech, tmp_path):
     (tmp_path / "config.json").write_text("mine")
-    assert "already exists" in cli("tts", "train", speech, "--output", tmp_path).err
+    assert "is no Phonoscope model" in cli("tts", "train", speech, "--output", tmp_path).err
     assert (tmp_path / "config.json").read_text() == "mine"
 
 
@@ -194,7 +194,8 @@ def test_evaluation_scores_the_model_beside_real_speech_and_the_ceiling(cli, spe
 def test_words_are_scored_even_where_no_verifier_can_be_had(
     cli, speech, tmp_path, monkeypatch, caplog
 ):
-    monkeypatch.setattr(judges, "usual_verifier", lambda: str(tmp_path))
+    monkeypatch.setattr(judges, "RESEMBLYZER", str(tmp_path))
+    monkeypatch.setattr(judges, "find_spec", lambda name: None)
     options = ("--recognizer", "openai/whisper-tiny", "--utterances", 1)
     header, model, ceiling, real = cli("tts", "evaluate", speech, *options).out.splitlines()
     assert header.split() == ["1", "utterances", "WER", "EER", "similarity"]

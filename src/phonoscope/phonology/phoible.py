@@ -113,7 +113,7 @@ def _as_diphthong(phone: str) -> str:
     return phone.replace("\u032f", "") if len(segments(phone)) > 1 else phone
 
 
-def _iso_codes(name: str) -> list[str]:
+def language_codes(name: str) -> list[str]:
     """For `en`, `pt-BR`, `ger` or a macrolanguage such as `zho`: the ISO 639-3 codes meant."""
     import langcodes
     from langcodes.data_dicts import NORMALIZED_MACROLANGUAGES
@@ -131,7 +131,7 @@ def _iso_codes(name: str) -> list[str]:
 def _find(name: str, descriptions: list[Description]) -> list[Description]:
     if not (wanted := _folded(name)):
         raise PhonoscopeError(f"'{name}' names no language")
-    for code in [wanted, *_iso_codes(name)]:
+    for code in [wanted, *language_codes(name)]:
         if by_code := [d for d in descriptions if code in (d.iso, d.glottocode, d.id)]:
             return by_code
     names = [_folded(d.name) for d in descriptions]

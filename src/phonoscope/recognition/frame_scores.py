@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonoscope.audio import Seconds
+from phonoscope.recognition.clock import TICK_SECONDS, TICKS_PER_FRAME
 
 Array = NDArray[np.float32]
 Outputs = dict[str, Array]  # `SpamOutput` for one window, without the batch axis
@@ -26,6 +27,15 @@ class FrameScores:
     boundary_logits: Array = field(default_factory=_nothing)
     previous_activations: Array = field(default_factory=_nothing)
     filter_bank: Array = field(default_factory=_nothing)
+
+    def excerpt(self, first: int, end: int, name: str | None = None) -> "FrameScores":
+        """The ticks from `first` to `end`, as a recording of their own."""
+        ticks, arrays = TICKS_PER_FRAME * len(self.activations), {}
+        for key, values in vars(self).items():
+            if isinstance(values, np.ndarray) and len(values):
+                size = ticks // len(values)  # in ticks: 1, or a frame's
+                arrays[key] = values[first // size : first // size - (first - end) // size]
+        return FrameScores(name or self.name, (end - first) * TICK_SECONDS, **arrays)
 
 
 def keep_frames(outputs: Outputs, kept: slice) -> Outputs:

@@ -1,33 +1,43 @@
 """The recogniser that the pipeline, the command line and the demo all call."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
-from phonoscope.annotation import Segment, to_chunks
+from phonoscope.annotation import Segment
 from phonoscope.audio import Recording
-from phonoscope.errors import PhonoscopeError
-from phonoscope.phonology import Transcript
+from phonoscope.errors import PhonoscopeError, naming
+from phonoscope.phonology import parse_transcript
+from phonoscope.recognition.alignment.letter_learning import MOST_SECONDS, learn_letters
+from phonoscope.recognition.alignment.transcripts import Timed, judge_phones, time_phones, time_text
 from phonoscope.recognition.frame_scores import FrameScores
 from phonoscope.recognition.inference.network import Network
-from phonoscope.recognition.inference.streaming import Inference, Progress
+from phonoscope.recognition.inference.streaming import Inference
 from phonoscope.recognition.pronunciation.assessment import assess
-from phonoscope.recognition.pronunciation.goodness import Goodness, score_pronunciation
-from phonoscope.recognition.pronunciation.misfit import report_misfit
-from phonoscope.recognition.request import Options, Request, make_request
+from phonoscope.recognition.request import TEXT, Options, Request, make_request
 from phonoscope.recognition.results import (
     Result,
     activations_result,
     channels_result,
     phones_result,
     raised,
+    text_result,
+    tiers_result,
+    timed_result,
+    warn_of_unaligned,
 )
-from phonoscope.recognition.search.forced_alignment import Alignment, align_transcript
 from phonoscope.recognition.search.hypothesis import Decoder
 from phonoscope.recognition.search.peak_decoder import PeakDecoder
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder
 from phonoscope.recognition.settings import Settings
+from phonoscope.recognition.tiers import excerpts, scores_for, time_tier
+from phonoscope.text.g2p import Lexicon
+
+Outcome = Result | PhonoscopeError
+Scored = tuple[list[FrameScores], Request] | PhonoscopeError
 
 
 class Recognizer:
@@ -50,21 +60,93 @@ class Recognizer:
         (result,) = self.stream([audio], **options)
         return raised(result)
 
-    def stream(
-        self,
-        inputs: Iterable[Any],
-        *,
-        batch_size: int | None = None,
-        progress: Progress | None = None,
-        **options: Any,
-    ) -> Iterator[Result | PhonoscopeError]:
+    def stream(self, inputs: Iterable[Any], **options: Any) -> Iterator[Outcome]:
         """A result for each input in order, or in its place the error that it caused.
 
-        `progress` is told the seconds of audio just done. `batch_size` counts windows on a GPU.
+        Beside the options, `progress` is told the seconds of audio just done, and `batch_size`
+        counts windows on a GPU.
         """
+        scored = self._scored(inputs, **options)
+        return self._decoded(scored, scored)
+
+    def align_corpus(self, inputs: Iterable[Any], **options: Any) -> tuple[Lexicon, Iterator[Outcome]]:
+        """As `stream`, for texts in one spelling, whose letters are learned from them together.
+
+        The lexicon's `learned` is the table that was learned, if one was needed.
+        """
+        options = {**options, "notation": TEXT}
+        lexicon = self._options(**options).lexicon
+        scored, head, seconds = self._scored(inputs, **options), deque[Scored](), 0.0
+        utterances: list[tuple[FrameScores, str]] = []
+        while lexicon.is_guessing and seconds < MOST_SECONDS and (each := next(scored, None)):
+            head.append(each)
+            if not isinstance(each, PhonoscopeError):
+                utterances += _utterances(*each)
+                seconds += each[1].recording.duration
+        lexicon = self._learned(lexicon, utterances)
+        waiting = (head.popleft() for _ in range(len(head)))
+        return lexicon, self._decoded(chain(waiting, scored), scored, lexicon)
+
+    def assess(self, audio: Any, phones: str | list[str], **options: Any) -> Result:
+        """For each expected phone, what was heard and which features differ.
+
+        Chunks gain `heard` (empty if the phone was left out), `correct`, `features` and `comment`.
+        `"insertions"` lists the phones that were said but not expected. With `inventory` or
+        `language`, every contrast among those phones counts, however fine.
+        """
+        asked = self.options.updated({**options, "phones": "" if phones is None else phones})
+        request = make_request(audio, asked)
+        if (transcript := request.options.transcript) is None:
+            raise PhonoscopeError("Assessing takes phones, not ordinary spelling.")
+        scores, contrasts = self.score(request), request.options.phones(allophones=False)
+        judged = judge_phones(self._aligner, scores[0], transcript, contrasts)
+        return assess(transcript, *judged, contrasts) | self._activations(scores, request.options)
+
+    def score(self, request: Request) -> list[FrameScores]:
+        return [*map(raised, self.inference(request.recordings))]
+
+    def decode(
+        self, scores: Sequence[FrameScores], request: Request, lexicon: Lexicon | None = None
+    ) -> Result:
+        """`scores` are the request's recordings'. Without a `lexicon`, they alone make one."""
+        options = request.options
+        if options.is_text and lexicon is None:
+            lexicon = self._learned(options.lexicon, _utterances(scores, request))
+        if tiers := options.tiers or options.within:
+            work = partial(self._utterance, options=options, lexicon=lexicon)
+            found = [(t.name, time_tier(t, scores_for(t, scores, request), work)) for t in tiers]
+            result = tiers_result(found, aligned=bool(options.tiers))
+        elif options.text is not None and lexicon:
+            result = text_result(time_text(self._aligner, scores[0], options.text, lexicon))
+        elif options.transcript:
+            result = timed_result(time_phones(self._aligner, scores[0], options.transcript))
+        elif speakers := request.speakers:
+            channels = {
+                number: [p for p in self._recognized(each, options) if owns(p.start, p.end)]
+                for (number, owns), each in zip(speakers.items(), scores, strict=True)
+            }
+            result = channels_result(channels)
+        else:
+            result = phones_result(self._recognized(scores[0], options))
+        warn_of_unaligned(request.recording.name, result)
+        return result | self._activations(scores, options)
+
+    @property
+    def _aligner(self) -> SegmentalDecoder:
+        if not isinstance(self.decoder, SegmentalDecoder):
+            raise PhonoscopeError(
+                "The paper's method cannot align or assess. Use the default model, or fit one "
+                "with --method learned."
+            )
+        return self.decoder
+
+    def _options(self, *, batch_size: Any = None, progress: Any = None, **given: Any) -> Options:
         if batch_size is not None and not (isinstance(batch_size, int) and batch_size > 0):
             raise PhonoscopeError(f"batch_size must be a whole number above 0, not {batch_size!r}.")
-        common = self.options.updated(options)
+        return self.options.updated(given)
+
+    def _scored(self, inputs: Iterable[Any], **options: Any) -> Generator[Scored, None, None]:
+        common = self._options(**options)
         waiting: deque[Request | None] = deque()
 
         def recordings() -> Iterator[Recording | PhonoscopeError]:
@@ -78,91 +160,62 @@ class Recognizer:
                     waiting.append(request)
                     yield from request.recordings
 
-        def finish(first: FrameScores | PhonoscopeError) -> Result | PhonoscopeError:
-            request = waiting.popleft()
-            found = [first, *islice(scored, len(request.recordings) - 1 if request else 0)]
-            try:
-                return self.decode([*map(raised, found)], request)  # type: ignore[arg-type]
-            except PhonoscopeError as error:
-                return error
+        def paired(scores: Generator[Any, None, None]) -> Generator[Scored, None, None]:
+            with closing(scores):  # abandoning the results stops the threads that make them
+                for first in scores:
+                    request = waiting.popleft()
+                    found = [first, *islice(scores, len(request.recordings) - 1 if request else 0)]
+                    errors = (each for each in found if isinstance(each, PhonoscopeError))
+                    yield next(errors, (found, request))  # type: ignore[misc]
 
-        scored = self.inference(recordings(), batch_size=batch_size, progress=progress)
-        return _closing(map(finish, scored), scored)
+        running = {name: options.get(name) for name in ("batch_size", "progress")}
+        return paired(self.inference(recordings(), **running))
 
-    def assess(self, audio: Any, phones: str | list[str], **options: Any) -> Result:
-        """For each expected phone, what was heard and which features differ.
+    def _decoded(
+        self, scored: Iterable[Scored], source: Any, lexicon: Lexicon | None = None
+    ) -> Iterator[Outcome]:
+        with closing(source):
+            for each in scored:
+                try:
+                    outcome: Outcome = self.decode(*raised(each), lexicon)
+                except PhonoscopeError as error:
+                    outcome = error
+                yield outcome
 
-        Chunks gain `heard` (empty if the phone was left out), `correct`, `features` and `comment`.
-        `"insertions"` lists the phones that were said but not expected. With `inventory` or
-        `language`, every contrast among those phones counts, however fine.
-        """
-        asked = self.options.updated({**options, "phones": "" if phones is None else phones})
-        request = make_request(audio, asked)
-        (scores,), asked = self.score(request), request.options
-        assert asked.transcript
-        judged = self._judged(scores, asked.transcript, asked.contrasts)
-        result = assess(asked.transcript, *judged, asked.contrasts or {})
-        return result | self._activations([scores], asked)
+    def _learned(self, lexicon: Lexicon, utterances: list[tuple[FrameScores, str]]) -> Lexicon:
+        decoder, lexicon = self._aligner, lexicon.for_texts([text for _, text in utterances])
+        return learn_letters(decoder, lexicon, utterances) if lexicon.is_guessing else lexicon
 
-    def score(self, request: Request) -> list[FrameScores]:
-        return [*map(raised, self.inference(request.recordings))]
-
-    def decode(self, scores: Sequence[FrameScores], request: Request) -> Result:
-        """`scores` are those of the request's recordings."""
-        options = request.options
-        if options.transcript:
-            result = self._aligned(scores[0], options.transcript)
-        elif speakers := request.speakers:
-            channels = {
-                number: [p for p in self._recognized(each, options) if owns(p.start, p.end)]
-                for (number, owns), each in zip(speakers.items(), scores, strict=True)
-            }
-            result = channels_result(channels)
-        else:
-            result = phones_result(self._recognized(scores[0], options))
-        return result | self._activations(scores, options)
+    def _utterance(
+        self, scores: FrameScores, text: str, *, options: Options, lexicon: Lexicon | None
+    ) -> Timed:
+        if options.within:
+            return Timed(self._recognized(scores, options))
+        if lexicon:
+            is_spoken = bool(lexicon.words(text))  # not so for a row of dots
+            return time_text(self._aligner, scores, text, lexicon) if is_spoken else Timed()
+        with naming(scores.name):
+            transcript = parse_transcript(text, options.notation)
+        return time_phones(self._aligner, scores, transcript)
 
     def _recognized(self, scores: FrameScores, options: Options) -> list[Segment]:
+        spellings = options.phones(allophones=True)
         if not len(scores.activations):
             return []
-        spellings = options.inventory or {}
         hypothesis = self.decoder.recognize(
             scores, inventory=tuple(spellings) or None, boundaries=options.boundaries
         )
         return hypothesis.spelled(spellings).segments(self.settings.calibration)
-
-    def _aligned(self, scores: FrameScores, transcript: Transcript) -> Result:
-        alignment, goodness, heard = self._judged(scores, transcript)
-        report_misfit(scores.name, alignment, goodness, heard)
-        phones = goodness.phones(alignment, transcript.tokens)
-        words = [
-            Segment("".join(transcript.tokens[first:end]), phones[first].start, phones[end - 1].end)
-            for first, end in transcript.words
-        ]
-        return phones_result(phones) | ({"words": to_chunks(words)} if words else {})
-
-    def _judged(
-        self, scores: FrameScores, transcript: Transcript, inventory: Iterable[str] | None = None
-    ) -> tuple[Alignment, Goodness, list[Segment]]:
-        """The transcript aligned and scored, and what free recognition hears beside it."""
-        decoder, rivals = self.decoder, tuple(inventory or ()) or None
-        if not isinstance(decoder, SegmentalDecoder):
-            raise PhonoscopeError(
-                "The paper's method cannot align or assess. Use the default model, or fit one "
-                "with --method learned."
-            )
-        alignment = align_transcript(decoder, scores, transcript)
-        heard = decoder.recognize(scores, inventory=rivals).segments(self.settings.calibration)
-        return alignment, score_pronunciation(decoder, scores, alignment, rivals), heard
 
     def _activations(self, scores: Sequence[FrameScores], options: Options) -> Result:
         wanted = options.return_activations
         return activations_result(scores, self.settings.channels) if wanted else {}
 
 
-def _closing(results: Iterator[Any], source: Any) -> Iterator[Any]:
-    """Abandoning the results stops the threads of the generator that they come from."""
-    try:
-        yield from results
-    finally:
-        source.close()
+def _utterances(scores: Sequence[FrameScores], request: Request) -> list[tuple[FrameScores, str]]:
+    options = request.options
+    return [
+        (excerpt, entry.text)
+        for tier in options.tiers or ()
+        for entry, excerpt, _ in excerpts(tier, scores_for(tier, scores, request))
+    ] + ([] if options.text is None else [(scores[0], options.text)])

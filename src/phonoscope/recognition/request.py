@@ -1,12 +1,13 @@
 """What a caller asks of one recording, checked before any audio is decoded."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from phonoscope.annotation import Tier
 from phonoscope.audio import Recording, open_audio
 from phonoscope.audio.speakers import Owns, find_speakers
 from phonoscope.errors import PhonoscopeError, naming
@@ -19,28 +20,53 @@ from phonoscope.phonology import (
     parse_transcript,
 )
 from phonoscope.recognition.search.hypothesis import Times
+from phonoscope.text.g2p import Dictionary, Lexicon, Spelling
+from phonoscope.text.g2p.loading import lexicon_for, load_dictionary, load_spelling
 
-CONSTRAINTS = ("inventory", "language", "phones", "boundaries")
-OPTIONS = (*CONSTRAINTS, "notation", "channel", "return_activations")
+TEXT = "text"  # the notation of ordinary spelling
+TASKS = ("phones", "text", "tiers", "within", "boundaries")
+OPTIONS = (
+    *TASKS,
+    *("inventory", "language", "dictionary", "spelling"),
+    *("notation", "channel", "return_activations"),
+)
 # `language` is not among them: a data set's rows have such a column, and it asks for nothing.
-OPTIONS_OF_AN_INPUT = ("inventory", "phones", "boundaries", "channel")
+OPTIONS_OF_AN_INPUT = (*TASKS, "inventory", "channel")
 OVERHANG_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
 class Options:
-    """`inventory` maps canonical phones to the caller's spellings.
-
-    `contrasts` are those of them that can be mistakes for one another, so not allophones.
-    """
+    """`inventory` maps canonical phones to the caller's spellings."""
 
     inventory: dict[str, str] | None = None
-    contrasts: dict[str, str] | None = None
+    language: str | None = None
     transcript: Transcript | None = None
+    text: str | None = None
+    tiers: tuple[Tier, ...] | None = None
+    within: tuple[Tier, ...] | None = None
     boundaries: Times | None = None
+    dictionary: Dictionary | None = None
+    spelling: Spelling | None = None
     notation: str = "ipa"
     channel: int | None = None
     return_activations: bool = False
+
+    @property
+    def is_text(self) -> bool:
+        """Whether transcripts are in ordinary spelling."""
+        is_spelled = self.tiers is not None and (self.dictionary or self.spelling or self.language)
+        return self.notation == TEXT or self.text is not None or bool(is_spelled)
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return lexicon_for(self.dictionary, self.spelling, self.language)
+
+    def phones(self, *, allophones: bool) -> dict[str, str]:
+        """Those to choose among, if any. Allophones can be heard, but are no mistakes."""
+        if self.language is None:
+            return self.inventory or {}
+        return {phone: phone for phone in language_inventory(self.language, allophones=allophones)}
 
     def updated(self, given: Mapping[str, Any]) -> "Options":
         # Code written for the stock speech pipeline asks for timestamps, which are always there.
@@ -52,27 +78,26 @@ class Options:
         given = {name: value for name, value in given.items() if value is not None}
         if not given:
             return self
-        changes = {name: value for name, value in given.items() if name not in CONSTRAINTS}
-        notation = changes.get("notation", self.notation)
-        if notation not in NOTATIONS:
+        notation = given.get("notation", self.notation)
+        if notation not in (*NOTATIONS, TEXT):
             raise PhonoscopeError(
-                f"Unknown notation {notation!r}. Choose from {', '.join(NOTATIONS)}."
+                f"Unknown notation {notation!r}. Choose from {', '.join([*NOTATIONS, TEXT])}."
             )
         if "inventory" in given and "language" in given:
             raise PhonoscopeError("Give an inventory or a language, not both.")
-        if "inventory" in given:
-            changes["inventory"] = changes["contrasts"] = _inventory(given["inventory"], notation)
         if "language" in given:
-            for name, allophones in (("inventory", True), ("contrasts", False)):
-                phones = language_inventory(given["language"], allophones=allophones)
-                changes[name] = dict(zip(phones, phones, strict=True))
-        if "phones" in given:
-            changes["transcript"] = parse_transcript(given["phones"], notation)
-        if "boundaries" in given:
-            changes["boundaries"] = _boundaries(given["boundaries"])
-        options = replace(self, **changes)
-        if options.transcript and options.boundaries is not None:
-            raise PhonoscopeError("Give phones to find their times, or boundaries, not both.")
+            given["inventory"] = None
+        elif "inventory" in given:
+            given |= {"inventory": _inventory(given["inventory"], notation), "language": None}
+        if "phones" in given and notation == TEXT:
+            given["text"] = given.pop("phones")
+        elif "phones" in given:
+            given["transcript"] = parse_transcript(given.pop("phones"), notation)
+        given |= {name: read(given[name]) for name, read in _READERS.items() if name in given}
+        options = replace(self, **given)
+        tasks = [n for n in TASKS if getattr(options, n.replace("phones", "transcript")) is not None]
+        if len(tasks) > 1:
+            raise PhonoscopeError(f"Give {tasks[0]} or {tasks[1]}, not both.")
         return options
 
 
@@ -95,6 +120,9 @@ def make_request(audio: Any, options: Options) -> Request:
     own = {}
     if isinstance(audio, Mapping):
         own = {name: audio[name] for name in OPTIONS_OF_AN_INPUT if audio.get(name) is not None}
+        # A data set's rows have a text too, and other columns beside it.
+        if options.notation != TEXT and not audio.keys() <= {"audio", *OPTIONS_OF_AN_INPUT}:
+            own.pop("text", None)
         audio = audio.get("audio", audio)
     recording = open_audio(audio, channel=own.get("channel", options.channel))
     with naming(recording.name):
@@ -106,7 +134,9 @@ def make_request(audio: Any, options: Options) -> Request:
                 f"{recording.name} lasts {duration:.3f} s, but a boundary is at {edges[-1]:g} s."
             )
         options = replace(options, boundaries=np.minimum(edges, duration))
-    is_free = options.transcript is None and options.boundaries is None
+    if options.notation == TEXT and options.text is None and options.tiers is None:
+        raise PhonoscopeError(f"{recording.name} has no text to align.")
+    is_free = options.transcript is None and options.text is None and options.boundaries is None
     is_mixed = recording.channel is None
     return Request(
         recording, options, find_speakers(recording.source) if is_free and is_mixed else {}
@@ -135,3 +165,28 @@ def _boundaries(given: Any) -> Times:
             f"Boundaries are two or more increasing times in seconds, not {given!r:.60}."
         )
     return edges
+
+
+def _text(given: Any) -> str:
+    if not isinstance(given, str):
+        raise PhonoscopeError(f"A text is one string, not {given!r:.60}.")
+    return given
+
+
+def _tiers(given: Any) -> tuple[Tier, ...]:
+    tiers = tuple(given) if isinstance(given, list | tuple) else (given,)
+    if not tiers or not all(isinstance(tier, Tier) for tier in tiers):
+        raise PhonoscopeError(
+            f"Tiers come from phonoscope.annotation.read_utterances, unlike {given!r:.60}."
+        )
+    return tiers
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "boundaries": _boundaries,
+    "text": _text,
+    "tiers": _tiers,
+    "within": _tiers,
+    "dictionary": load_dictionary,
+    "spelling": load_spelling,
+}

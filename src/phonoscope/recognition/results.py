@@ -1,12 +1,15 @@
 """Segments as the pipeline's results."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
 
-from phonoscope.annotation import Segment, to_chunks
+from phonoscope.annotation import Chunk, Segment, to_chunks
 from phonoscope.errors import PhonoscopeError
+from phonoscope.recognition.alignment.transcripts import Timed
 from phonoscope.recognition.clock import FRAME_SECONDS
 from phonoscope.recognition.frame_scores import FrameScores, sigmoid
 
@@ -19,15 +22,28 @@ def phones_result(phones: Sequence[Segment]) -> Result:
     return {"text": " ".join(phone.text for phone in phones), "chunks": to_chunks(phones)}
 
 
+def timed_result(timed: Timed) -> Result:
+    return phones_result(timed.phones) | ({"words": to_chunks(timed.words)} if timed.words else {})
+
+
+def text_result(timed: Timed) -> Result:
+    found = phones_result(timed.phones) | {"words": to_chunks(timed.words)}
+    return found | {"utterances": _utterances(timed), "unknown": timed.unknown}
+
+
 def channels_result(channels: Mapping[int, Sequence[Segment]]) -> Result:
     """Each channel's own phones, and as `chunks` those of whoever holds the floor."""
     spoken = {number: phones for number, phones in channels.items() if phones}
-    turns = sorted((t for phones in spoken.values() for t in _turns(phones)), key=_start)
-    floor: list[Segment] = []
-    for turn in turns:
-        floor += [phone for phone in turn if not floor or phone.start >= floor[-1].end]
     each = [{"channel": number} | phones_result(phones) for number, phones in spoken.items()]
-    return phones_result(floor) | ({"channels": each} if len(each) > 1 else {})
+    return phones_result(_floor(spoken.values())) | ({"channels": each} if len(each) > 1 else {})
+
+
+def tiers_result(tiers: Sequence[tuple[str, Timed]], *, aligned: bool) -> Result:
+    """Each tier's own phones and words, and beside them those of whoever holds the floor."""
+    floor = Timed(_floor(t.phones for _, t in tiers), _floor(t.words for _, t in tiers))
+    result = timed_result(floor) | {"tiers": [{"tier": n} | timed_result(t) for n, t in tiers]}
+    result["utterances"] = [u | {"tier": name} for name, t in tiers for u in _utterances(t)]
+    return result | ({"unknown": [w for _, t in tiers for w in t.unknown]} if aligned else {})
 
 
 def activations_result(scores: Sequence[FrameScores], channels: Sequence[str]) -> Result:
@@ -38,11 +54,35 @@ def activations_result(scores: Sequence[FrameScores], channels: Sequence[str]) -
     return {"activations": {"values": values, "channels": list(channels), "times": times}}
 
 
+def warn_of_unaligned(name: str, result: Result) -> None:
+    for utterance in result.get("utterances", ()):
+        if not utterance["aligned"]:
+            text, note = shorten(utterance["text"], 50, placeholder="..."), utterance["note"]
+            where = "" if name in note else f"{name}, after {utterance['timestamp'][0]:.2f} s: "
+            warnings.warn(f"{text!r} is left unaligned. {where}{note}", stacklevel=2)
+
+
 def raised(outcome: Any) -> Any:
     """An item of a stream, unless it is an error."""
     if isinstance(outcome, PhonoscopeError):
         raise outcome
     return outcome
+
+
+def _utterances(timed: Timed) -> list[Chunk]:
+    chunks = to_chunks(each.segment for each in timed.utterances)
+    return [
+        chunk | {"aligned": each.is_aligned, "note": each.note}
+        for chunk, each in zip(chunks, timed.utterances, strict=True)
+    ]
+
+
+def _floor(speakers: Iterable[Sequence[Segment]]) -> list[Segment]:
+    """Where turns overlap, the one that began first goes on."""
+    floor: list[Segment] = []
+    for turn in sorted((turn for each in speakers if each for turn in _turns(each)), key=_start):
+        floor += [segment for segment in turn if not floor or segment.start >= floor[-1].end]
+    return floor
 
 
 def _turns(phones: Sequence[Segment]) -> Iterator[Sequence[Segment]]:

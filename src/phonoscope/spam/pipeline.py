@@ -17,6 +17,7 @@ from phonoscope.recognition.request import Options, Request, make_request
 from phonoscope.recognition.results import Result, raised
 from phonoscope.spam.inference import recognizer_for
 from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation
+from phonoscope.text.g2p import Lexicon
 
 WARM_UP_SAMPLES = 1600
 
@@ -28,8 +29,13 @@ class PhoneRecognitionPipeline(Pipeline):
         inventory: Choose among exactly these phones: a list, or a file.
         language: The same, with PHOIBLE's inventory for an ISO code, Glottocode or name.
         phones: Find the times of these phones. `|` between words adds `"words"`.
+        text: Find the times of these words, in ordinary spelling, and of their phones.
+        dictionary, spelling: Files that say how words or letters are pronounced. With `text`, so
+            does `language`. Without any, the letters' sounds are learned from the recording.
+        tiers: Align each utterance of these tiers, from `annotation.read_utterances`.
+        within: Transcribe only inside the utterances of these tiers.
         boundaries: Label the segments between these times.
-        notation: How `inventory` and `phones` are written: ipa, arpabet or xsampa.
+        notation: How phones and tiers are written: ipa, arpabet, xsampa, or text for spelling.
         channel: Listen to this channel alone, counted from 1.
         return_activations: Add `"activations"`, with `values`, `channels` and `times`.
 
@@ -73,6 +79,10 @@ class PhoneRecognitionPipeline(Pipeline):
     def stream(self, inputs: Iterable[Any], **options: Any) -> Iterator[Result | PhonoscopeError]:
         """See `Recognizer.stream`."""
         return self.recognizer.stream(inputs, **{"batch_size": self._batch_size} | options)
+
+    def align_corpus(self, inputs: Iterable[Any], **options: Any) -> tuple[Lexicon, Iterator[Any]]:
+        """See `Recognizer.align_corpus`."""
+        return self.recognizer.align_corpus(inputs, **{"batch_size": self._batch_size} | options)
 
     def assess(self, audio: Any, phones: str | list[str], **options: Any) -> Result:
         """See `Recognizer.assess`."""

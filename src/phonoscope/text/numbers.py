@@ -42,6 +42,16 @@ def spell_out(text: str, language: str | None) -> str:
     return re.sub(r"\d+(?:[.,]\d+)?", lambda found: _spell_other(found[0], language or ""), text)
 
 
+def readings(word: str, language: str) -> list[str]:
+    """How a word with numbers in it may be said, in the words of `language`."""
+    found = [spell_out(word, language)]
+    if is_english(language):
+        # 1984 may be no year, and Americans say no "and".
+        found += [_cardinal(word)] if re.fullmatch(NUMBER, word) else []
+        found += [each.replace(" and ", " ") for each in found]
+    return list(dict.fromkeys(found))
+
+
 def _words(number: int | str, language: str = "en", to: str = "cardinal") -> str:
     from num2words import num2words
 

@@ -1,7 +1,7 @@
 """Recordings in, frame scores out, with reading and computing overlapped and memory kept flat."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from phonoscope.audio import Recording, Seconds
@@ -36,7 +36,7 @@ class Inference:
         *,
         batch_size: int | None = None,
         progress: Progress | None = None,
-    ) -> Iterator[FrameScores | PhonoscopeError]:
+    ) -> Generator[FrameScores | PhonoscopeError, None, None]:
         """Scores for each recording, in order. Errors, given or found, take their input's place.
 
         `progress` is told each finished window's seconds, perhaps from another thread.

@@ -9,7 +9,7 @@ import numpy as np
 from phonoscope.annotation import Segment
 from phonoscope.recognition.channels import FEATURE_CHANNELS, SILENCE, channel_vectors, is_vowel
 from phonoscope.recognition.frame_scores import Array, FrameScores, sigmoid
-from phonoscope.recognition.search.forced_alignment import Alignment
+from phonoscope.recognition.alignment.forced import Alignment
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder, pool
 
 # Chosen on languages left out of the fit, with substitutions planted in their transcripts.

@@ -8,7 +8,7 @@ import numpy as np
 
 from phonoscope.annotation import Segment
 from phonoscope.recognition.pronunciation.goodness import Goodness
-from phonoscope.recognition.search.forced_alignment import PAUSE, Alignment
+from phonoscope.recognition.alignment.forced import PAUSE, Alignment
 from phonoscope.recognition.search.paths import AlignmentError
 
 # A fault is a phone that was not said, or one that was said and is not in the transcript.
@@ -56,3 +56,11 @@ def _message(name: str, alignment: Alignment, start: int, end: int, *, unwritten
     times = f"from {alignment.edges[start]:.2f} to {alignment.edges[end]:.2f} s"
     cause = "more is said there than is written" if unwritten else "its phones are not heard there"
     return f"The transcript does not fit {name} {times}: {cause}."
+
+
+def fit_of(alignment: Alignment) -> float:
+    return 0.5
+
+
+def judge_text(name: str, alignments: Sequence[Alignment]) -> None:
+    pass

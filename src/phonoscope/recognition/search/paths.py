@@ -1,10 +1,11 @@
-"""The best segmentation of frame scores, free or held to a known sequence.
+"""The best segmentation of frame scores, free or held to a graph of known sequences.
 
 Phones and characters share this one search. It is a semi-Markov Viterbi: a segment earns the
 scores of its frames, a score for how long it lasts, and a score for the boundary that opens it.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,10 +13,15 @@ from numpy.typing import ArrayLike, NDArray
 from phonoscope.errors import PhonoscopeError
 from phonoscope.recognition.search.viterbi import best_path
 
-# Sequences with more (step, unit) cells than this are pruned, so that memory grows with time alone.
-EXACT_CELLS = 2_000_000
+SKIP = -1  # the label of an arc that takes no time
 BEAM = 150.0
-MOST_ACTIVE_UNITS = 400
+
+
+class Pruning(NamedTuple):
+    """A search of more (step, arc) cells than `exact_cells` keeps near its best path."""
+
+    exact_cells: int = 3_000_000
+    most_active_arcs: int = 600
 
 
 class AlignmentError(PhonoscopeError):
@@ -23,8 +29,21 @@ class AlignmentError(PhonoscopeError):
 
 
 @dataclass(frozen=True)
+class Graph:
+    """Arcs, each a segment of its label that earns its weight. Paths go from node 0 to the last.
+
+    No arc leads to a lower node, and no `SKIP` to its own.
+    """
+
+    sources: NDArray[np.integer]
+    targets: NDArray[np.integer]
+    labels: NDArray[np.integer]
+    weights: NDArray[np.floating]
+
+
+@dataclass(frozen=True)
 class Path:
-    """Segments that tile the steps. Segment i is `units[i]`, over `starts[i]:ends[i]`."""
+    """Segments that tile the steps. Segment i is the arc `units[i]`, over `starts[i]:ends[i]`."""
 
     units: NDArray[np.int32]
     starts: NDArray[np.int32]
@@ -52,7 +71,8 @@ class Timing:
 def segment(scores: NDArray[np.floating], *, timing: Timing | None = None) -> Path:
     """The best path through `(steps, labels)` log scores when any label may follow any other."""
     labels = np.arange(scores.shape[1])
-    return _search(scores, labels, np.zeros(len(labels), bool), timing, in_order=False)
+    loops = Graph(0 * labels, 0 * labels, labels, np.zeros(len(labels)))
+    return search(scores, loops, timing=timing, pruning=None)
 
 
 def align(
@@ -73,32 +93,35 @@ def align(
         raise AlignmentError(f"{required} symbols cannot be aligned to {len(scores)} frames")
     if labels.min() < 0 or labels.max() >= scores.shape[1]:
         raise IndexError(f"labels must index the {scores.shape[1]} columns of the scores")
-    return _search(scores, labels, skippable, timing, in_order=True)
+    sources = np.append(np.arange(len(labels)), np.flatnonzero(skippable))
+    arcs = np.append(labels, np.full(len(labels) - required, SKIP))
+    return search(scores, Graph(sources, sources + 1, arcs, np.zeros(len(arcs))), timing=timing)
 
 
-def _search(
+def search(
     scores: NDArray[np.floating],
-    labels: NDArray[np.integer],
-    optional: NDArray[np.bool_],
-    timing: Timing | None,
+    graph: Graph,
     *,
-    in_order: bool,
+    timing: Timing | None = None,
+    pruning: Pruning | None = Pruning(),  # noqa: B008 (it cannot be changed)
 ) -> Path:
+    """The best path through `(steps, labels)` log scores that follows `graph`."""
     steps, columns = scores.shape
     if timing is None:
         timing = Timing(np.arange(steps + 1), np.zeros(steps + 1), np.zeros((1, columns)))
-    pruned = in_order and steps * len(labels) > EXACT_CELLS
-    units, ends, score = best_path(
+    order = np.argsort(graph.sources, kind="stable")
+    is_pruned = pruning is not None and steps * len(order) > pruning.exact_cells
+    arcs, ends, score = best_path(
         np.ascontiguousarray(scores, np.float32),
-        np.ascontiguousarray(labels, np.int64),
-        np.ascontiguousarray(optional),
+        *(each[order].astype(np.int64) for each in (graph.sources, graph.targets, graph.labels)),
+        graph.weights[order].astype(np.float64),
         np.ascontiguousarray(timing.cuts, np.int64),
         np.ascontiguousarray(timing.boundaries, np.float64),
-        np.ascontiguousarray(timing.durations[:, labels], np.float32),
-        in_order,
-        BEAM if pruned else np.inf,
-        MOST_ACTIVE_UNITS if pruned else len(labels),
+        np.ascontiguousarray(timing.durations[:, graph.labels[order]], np.float32),
+        BEAM if is_pruned else np.inf,
+        pruning.most_active_arcs if pruning else 0,
     )
     if not np.isfinite(score):
         raise AlignmentError("the symbols could not be followed to the end of the audio")
-    return Path(units, np.concatenate([np.zeros(1, np.int32), ends])[:-1], ends, score)
+    starts = np.concatenate([np.zeros(1, np.int32), ends])[:-1]
+    return Path(order[arcs].astype(np.int32), starts, ends, score)

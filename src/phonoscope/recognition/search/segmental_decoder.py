@@ -39,6 +39,7 @@ class Weights:
         aligned_tick: As `tick`, when the phones are known.
         aligned_duration: As `duration`, when the phones are known.
         worst_mismatch: How far below the best label a known phone can score on a tick, roughly.
+        filler_mismatch: How far below it a filler scores, which stands for any speech.
     """
 
     tick: float = 0.1
@@ -49,11 +50,12 @@ class Weights:
     aligned_tick: float = 0.12
     aligned_duration: float = 1.2
     worst_mismatch: float = 7.0
+    filler_mismatch: float = 3.5
 
 
 class SegmentalDecoder:
     def __init__(self, settings: Settings) -> None:
-        self.weights = Weights(**settings.decoding)
+        self.weights, self.calibration = Weights(**settings.decoding), settings.calibration
         self.vocabularies = Vocabularies(settings)
         self._inventory = lru_cache(16)(self.vocabularies.vocabulary)
 

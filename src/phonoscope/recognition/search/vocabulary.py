@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
+from phonoscope.phonology import segments, without_tone
 from phonoscope.recognition.channels import SILENCE
 from phonoscope.recognition.frame_scores import Array
 from phonoscope.recognition.settings import Settings, describe
@@ -43,6 +45,7 @@ class Vocabularies:
         self._labels, self._weights = [SILENCE, *settings.phones], settings.phone_weights
         self._columns: dict[str, Array] = {}
         self.fitted = self.vocabulary(settings.phones)
+        self.units = lru_cache(4096)(self._units)
 
     def vocabulary(self, phones: Sequence[str]) -> Vocabulary:
         labels = (SILENCE, *phones)
@@ -51,6 +54,10 @@ class Vocabularies:
         table = np.array([self._columns[label] for label in labels]).T.copy()
         durations, shares, vectors = np.split(table, [LONGEST_TICKS + 1, LONGEST_TICKS + 2])
         return Vocabulary(labels, vectors, shares[0], durations)
+
+    def _units(self, phone: str) -> Sequence[str]:
+        """A run that was never fitted, such as `stɹ`, is aligned segment by segment."""
+        return segments(phone) if {phone, without_tone(phone)}.isdisjoint(self._labels) else [phone]
 
     def _work_out(self, labels: list[str]) -> Array:
         weights = self._weights
