@@ -11,7 +11,8 @@ import numpy as np
 from scipy import signal
 from transformers import pipeline
 
-from benchmarks.spam_data import load_rows, print_table
+from benchmarks.spam_data import load_rows
+from benchmarks.tables import print_table
 from phonoscope import PhonoscopeError, bundled, fit
 from phonoscope.audio import SAMPLE_RATE, load_audio
 from phonoscope.recognition.evaluation import evaluate, scores

@@ -12,7 +12,8 @@ from pathlib import Path
 import torch
 from transformers import pipeline
 
-from benchmarks.spam_data import load_rows, print_table
+from benchmarks.spam_data import load_rows
+from benchmarks.tables import print_table
 from phonoscope import fit, load_timit
 from phonoscope.audio import SAMPLE_RATE, find_audio, load_audio, open_audio
 from phonoscope.files import cache_folder

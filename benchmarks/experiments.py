@@ -11,7 +11,8 @@ import torch
 from matplotlib.figure import Figure
 
 from benchmarks.baselines import baseline_scores
-from benchmarks.spam_data import Corpora, decoded_scores, hear, load_split, print_table, validate
+from benchmarks.spam_data import Corpora, decoded_scores, hear, load_split, validate
+from benchmarks.tables import print_table
 from phonoscope.recognition.search.peak_decoder import SIGNALS, PeakDecoder
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder
 from phonoscope.spam.clips import phones_of

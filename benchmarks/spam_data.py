@@ -1,4 +1,4 @@
-"""The labelled corpora as the SPAM recipes and benchmarks split them, and Markdown tables."""
+"""The labelled corpora as the SPAM recipes and benchmarks split them."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -68,11 +68,3 @@ def validate(model, corpora: Corpora) -> list[float]:
     decoder = recognizer_for(model, tuned=False).decoder
     both = (decoded_scores(decoder, hear(model, c), c) for c in (corpora.voxangeles, corpora.timit))
     return [each[name] for each in both for name in ("r_value", "pfer")]
-
-
-def print_table(header: list[str], rows: list[list]) -> None:
-    """Floats are fractions, and are printed in percent."""
-    print("\n| " + " | ".join(header) + " |\n|" + "---|" * len(header))
-    for row in rows:
-        cells = (f"{100 * cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print("| " + " | ".join(cells) + " |", flush=True)

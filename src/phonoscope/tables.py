@@ -1,8 +1,9 @@
 """Delimited tables as spreadsheets and people save them."""
 
 import csv
+import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from phonoscope.errors import PhonoscopeError
 from phonoscope.files import read_text
 
 DELIMITERS = "|\t;,"
+FORMULA = r"[=+\-@\t\r]"
+_BYTE_ORDER_MARK = "\ufeff"  # without it, Excel shows IPA as mojibake
 
 Recognizes = Callable[[list[str]], bool]
 
@@ -37,6 +40,17 @@ def read_table(path: Path, recognizes: Recognizes) -> Table | None:
     if not counts[delimiter]:
         return None
     return Table(delimiter, dict(_rows(path, lines, delimiter, recognizes)))
+
+
+def render_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """CSV in which no text can start a formula, as X-SAMPA's @ and = would."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_inert, row) for row in [header, *rows])
+    return _BYTE_ORDER_MARK + text.getvalue()
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and re.match(FORMULA, cell) else cell
 
 
 def _is_known(line: str, delimiter: str, recognizes: Recognizes) -> bool:

@@ -13,6 +13,13 @@ class Notation(StrEnum):
     xsampa = "xsampa"
 
 
+class TranscriptNotation(StrEnum):
+    ipa = "ipa"
+    arpabet = "arpabet"
+    xsampa = "xsampa"
+    text = "text"
+
+
 class Format(StrEnum):
     textgrid = "textgrid"
     json = "json"
@@ -54,6 +61,14 @@ Tier = Annotated[
     str | None,
     typer.Option("--tier", metavar="NAME", help="The name or number of the tier with the phones."),
 ]
+Tiers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--tier",
+        metavar="NAME",
+        help="A tier of utterances in the TextGrid or ELAN file beside each recording. Repeat it.",
+    ),
+]
 
 Recordings = Annotated[
     list[Path],
@@ -72,7 +87,11 @@ OutputFolder = Annotated[
 ]
 FormatOption = Annotated[
     Format | None,
-    typer.Option("--format", case_sensitive=False, help="Of those files. [default: textgrid]"),
+    typer.Option(
+        "--format",
+        case_sensitive=False,
+        help="Of those files. [default: that of your tiers, or textgrid]",
+    ),
 ]
 Plot = Annotated[bool, typer.Option("--plot", help="Also draw each recording, as NAME.png.")]
 AddTo = Annotated[

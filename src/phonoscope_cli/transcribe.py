@@ -1,6 +1,5 @@
 """The `transcribe` and `align` commands."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from phonoscope_cli import options
-from phonoscope_cli.console import complain, print_table, progress_bar, tell
-from phonoscope_cli.options import Format, Notation
+from phonoscope_cli.console import complain, progress_bar, tell
+from phonoscope_cli.options import Format, Notation, TranscriptNotation
+from phonoscope_cli.printing import print_report, print_result
 
 if TYPE_CHECKING:
-    from phonoscope.archive import Destination, Report, Task
+    from phonoscope.archive import Destination, Job
 
 
 def transcribe(
@@ -22,6 +22,7 @@ def transcribe(
     format: options.FormatOption = None,
     inventory: options.Inventory = None,
     language: options.Language = None,
+    tier: options.Tiers = None,
     notation: options.NotationOption = Notation.ipa,
     plot: options.Plot = False,
     uncertain: options.Uncertain = 0,
@@ -33,23 +34,50 @@ def transcribe(
     """Find the phones in recordings, with their times."""
     settings = options.choice_of_phones(inventory, language, notation)
     destination = _destination(output, format, plot, overwrite, add_to)
-    _run(sources, destination, model, device, uncertain, {"channel": channel}, settings)
+    if language is not None:
+        from phonoscope.phonology import language_inventory
+
+        language_inventory(language)  # one message, not one for each recording
+    jobs = _jobs(sources, destination, tier, channel=channel)
+    _run(jobs, destination, model, device, uncertain, settings)
 
 
 def align(
     sources: options.Recordings,
     phones: Annotated[
         str | None,
+        typer.Option(metavar="TEXT", help="Phones between spaces, words between | marks."),
+    ] = None,
+    text: Annotated[
+        str | None,
         typer.Option(
+            "--text",
             metavar="TEXT",
-            help="Phones between spaces, words between | marks. "
-            "[default: the .txt of the same name as each recording]",
+            help="Words in ordinary spelling. "
+            "[default: the .txt, .lab, TextGrid or ELAN file of each recording's name]",
         ),
+    ] = None,
+    tier: options.Tiers = None,
+    notation: Annotated[
+        TranscriptNotation | None,
+        typer.Option(
+            case_sensitive=False,
+            help="Of the transcripts: text is ordinary spelling. [default: as they look]",
+        ),
+    ] = None,
+    dictionary: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="Words and their phones, as for MFA."),
+    ] = None,
+    spelling: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Letters and their phones.")
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Read words as in this language.")
     ] = None,
     model: options.Model = None,
     output: options.OutputFolder = None,
     format: options.FormatOption = None,
-    notation: options.NotationOption = Notation.ipa,
     plot: options.Plot = False,
     uncertain: options.Uncertain = 0,
     add_to: options.AddTo = None,
@@ -57,14 +85,28 @@ def align(
     device: options.Device = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Find the times of phones that you already know."""
+    """Find the times of the words and phones in transcripts."""
+    if len(options.given(phones=phones, text=text, tier=tier or None)) > 1:
+        raise typer.BadParameter("give only one of --phones, --text and --tier.")
+    reading = options.given(dictionary=dictionary, spelling=spelling, language=language)
+    is_text = text is not None or bool(reading)
+    if is_text and (notation not in (None, TranscriptNotation.text) or phones is not None):
+        raise typer.BadParameter(
+            "--text, --dictionary, --spelling and --language are for ordinary spelling, not phones."
+        )
     destination = _destination(output, format, plot, overwrite, add_to)
-    if phones is not None:
-        from phonoscope.phonology import parse_transcript
+    from phonoscope.archive import are_in_spelling
+    from phonoscope.recognition.request import Options
 
-        parse_transcript(phones, notation.value)  # one message, not one for each recording
-    reading = {"channel": channel, "align": True, "typed": phones}
-    _run(sources, destination, model, device, uncertain, reading, {"notation": notation.value})
+    typed = phones if text is None else text
+    jobs = _jobs(sources, destination, tier, channel=channel, align=True, typed=typed, **reading)
+    if notation is None:
+        is_text = is_text or (phones is None and are_in_spelling(jobs))
+        notation = TranscriptNotation.text if is_text else TranscriptNotation.ipa
+    settings = {"notation": notation.value, **reading}
+    # One message, not one for each recording.
+    _ = Options().updated(settings | {"phones": typed}).lexicon
+    _run(jobs, destination, model, device, uncertain, settings)
 
 
 def _destination(
@@ -79,23 +121,29 @@ def _destination(
     return Destination.chosen(output, format and format.value, plot, overwrite, add_to)
 
 
+def _jobs(
+    sources: Sequence[Path], destination: "Destination", tiers: list[str] | None, **fields: Any
+) -> list["Job"]:
+    from phonoscope.archive import find_jobs
+
+    return find_jobs(sources, tiers=tuple(tiers or ()), format=destination.format, **fields)
+
+
 def _run(
-    sources: Sequence[Path],
+    jobs: Sequence["Job"],
     destination: "Destination",
     model: str | None,
     device: str | None,
     uncertain: int,
-    reading: dict[str, Any],
     settings: dict[str, Any],
 ) -> None:
-    from phonoscope.archive import Report, Task, Workers, find_jobs, prepare, process
+    from phonoscope.archive import Report, Task, Workers, prepare, process
     from phonoscope.loading import load_recognizer
 
-    jobs = find_jobs(sources, **reading)
     destination.check(jobs)
     workers = Workers()
     share = workers.share(jobs)
-    report, tasks = Report(uncertain), []
+    report, tasks, lexicon = Report(uncertain), [], None
     with progress_bar("Checking", len(share), shown=workers.is_main) as bar:
         for job in share:
             if isinstance(task := prepare(job, destination), Task):
@@ -110,63 +158,21 @@ def _run(
         recognizer = load_recognizer(model, device=device or workers.device)
         seconds = sum(task.recording.duration for task in tasks)
         with progress_bar("Recognising", seconds, shown=workers.is_main) as bar:
-            for task, result in process(
-                recognizer, tasks, destination, progress=bar.advance, **settings
-            ):
+            settings = settings | {"progress": bar.advance}
+            lexicon, results = process(recognizer, tasks, destination, **settings)
+            for task, result in results:
                 if isinstance(result, Exception):
                     complain(result)
-                    report.failed += 1
+                    report.add_failure(task, result)
                     continue
                 report.add(task, result)
                 if destination.folder is None and not uncertain:
-                    _print_result(task, result, destination.format, alone=len(jobs) == 1)
+                    as_json = destination.format == Format.json
+                    print_result(task.recording.name, result, as_json=as_json, alone=len(jobs) == 1)
                 if destination.folder is None and destination.plot:
                     tell(f"Drew {destination.picture(task.job)}")
     report = workers.finish(report)
     if workers.is_main:
-        _print_report(report, destination.folder)
-        if report.failed:
+        print_report(report, destination.folder, lexicon)
+        if report.failed or report.unaligned:
             raise typer.Exit(1)
-
-
-def _print_result(task: "Task", result: dict[str, Any], format: str, *, alone: bool) -> None:
-    name = task.recording.name
-    if format == Format.json:
-        print(json.dumps(result if alone else {"audio": name} | result, ensure_ascii=False))
-        return
-    for part in result.get("channels", [result]):
-        _print_phones(f"{name}, channel {part['channel']}" if "channel" in part else name, part)
-    if not alone:
-        print()
-
-
-def _print_phones(name: str, result: dict[str, Any]) -> None:
-    print(f"{name}: {result['text'] or 'no speech found'}")
-    rows = [
-        [*(f"{time:.3f}" for time in chunk["timestamp"]), chunk["text"], f"{chunk['score']:.2f}"]
-        for chunk in result["chunks"]
-    ]
-    if rows:
-        print_table(["start", "end", "phone", "score"], rows)
-
-
-def _print_report(report: "Report", folder: Path | None) -> None:
-    if report.doubts:
-        rows = [
-            [f"{d.score:.2f}", d.phone, f"{d.start:.3f}", f"{d.end:.3f}", d.recording]
-            for d in report.doubts
-        ]
-        print_table(["score", "phone", "start", "end", "recording"], rows)
-    if folder and report.done:
-        tell(f"Wrote {_count(report.done)} ({report.seconds / 60:.1f} min) to {folder}.")
-    if report.skipped:
-        tell(
-            f"Skipped {_count(report.skipped)} whose output already exists in {folder}. "
-            "Use --overwrite to replace it."
-        )
-    if report.failed and report.failed + report.done + report.skipped > 1:
-        tell(f"{_count(report.failed)} failed: see above.")
-
-
-def _count(number: int) -> str:
-    return f"{number:,} recording{'' if number == 1 else 's'}"

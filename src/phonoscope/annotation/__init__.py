@@ -10,6 +10,7 @@ from phonoscope.annotation.formats import (
 from phonoscope.annotation.phones import Labels
 from phonoscope.annotation.segment import Chunk, Segment, from_chunks, to_chunks
 from phonoscope.annotation.tiers import Annotation, Tier
+from phonoscope.annotation.utterances import read_utterances
 
 __all__ = [
     "SUFFIXES",
@@ -21,6 +22,7 @@ __all__ = [
     "from_chunks",
     "read_annotation",
     "read_labels",
+    "read_utterances",
     "to_chunks",
     "write_annotation",
     "write_labels",

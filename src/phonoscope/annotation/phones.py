@@ -120,17 +120,19 @@ def _merge_closures(entries: list[Segment]) -> list[Segment]:
     return merged
 
 
-def find_tier(path: Path, tiers: Sequence[Tier], wanted: str | int) -> Tier:
+def find_tier(
+    path: Path, tiers: Sequence[Tier], wanted: str | int, *, symbolic: bool = False
+) -> Tier:
     name = str(wanted).strip()
     found = (
         [tier for tier in tiers if tier.name == wanted]
         or [tier for number, tier in enumerate(tiers, 1) if name == str(number)]
         or [tier for tier in tiers if tier.name.strip().casefold() == name.casefold()]
     )
-    usable = [tier for tier in found if tier.kind == "intervals"]
+    usable = [t for t in found if t.kind == "intervals" or (symbolic and t.kind == "symbolic")]
     if len(usable) != 1:
         cause = "several tiers" if usable else "no interval tier"
-        raise _cannot_choose(path, tiers, f"has {cause} '{wanted}'")
+        raise cannot_choose(path, tiers, f"has {cause} '{wanted}'")
     return usable[0]
 
 
@@ -138,13 +140,13 @@ def _guess_tier(path: Path, tiers: Sequence[Tier], notation: str) -> Tier:
     for pattern in _PHONE_TIERS:
         found = _matching(tiers, pattern)
         if len(found) > 1:
-            raise _cannot_choose(path, tiers, "has several phone tiers")
+            raise cannot_choose(path, tiers, "has several phone tiers")
         if found:
             return found[0]
     found = _matching(tiers, ".*")
     if len(found) == 1 and not _matching(found, _WORD_TIER) and _holds_phones(found[0], notation):
         return found[0]
-    raise _cannot_choose(path, tiers, "has no tier named 'phones'")
+    raise cannot_choose(path, tiers, "has no tier named 'phones'")
 
 
 def _matching(tiers: Sequence[Tier], pattern: str) -> list[Tier]:
@@ -167,7 +169,7 @@ def _holds_phones(tier: Tier, notation: str) -> bool:
     )
 
 
-def _cannot_choose(path: Path, tiers: Sequence[Tier], cause: str) -> PhonoscopeError:
+def cannot_choose(path: Path, tiers: Sequence[Tier], cause: str) -> PhonoscopeError:
     if not tiers:
         return PhonoscopeError(f"{path} has no tiers")
     if len({tier.name for tier in tiers}) < len(tiers):

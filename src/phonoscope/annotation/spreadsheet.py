@@ -1,7 +1,5 @@
 """CSV for spreadsheets: one phone a row."""
 
-import csv
-import io
 import re
 from bisect import bisect_right
 from collections import defaultdict
@@ -10,12 +8,10 @@ from pathlib import Path
 from phonoscope.annotation.segment import Segment
 from phonoscope.annotation.tiers import PHONES, WORDS, Annotation, NotLabelsError, Tier
 from phonoscope.errors import PhonoscopeError
-from phonoscope.tables import read_table
+from phonoscope.tables import FORMULA, read_table, render_table
 
 _COLUMNS = ("start", "end", "phone")
 _SCORE, _WORD, _TIER = "score", "word", "tier"
-_FORMULA = r"[=+\-@\t\r]"
-_BYTE_ORDER_MARK = "\ufeff"  # without it, Excel shows IPA as mojibake
 
 
 def read(path: Path) -> Annotation:
@@ -29,7 +25,7 @@ def read(path: Path) -> Annotation:
     for number, row in rows:
         cells = dict(zip(titles, row, strict=False))
         try:
-            text = re.sub(f"^'(?={_FORMULA})", "", cells["phone"])
+            text = re.sub(f"^'(?={FORMULA})", "", cells["phone"])
             entry = Segment(text, _seconds(cells["start"]), _seconds(cells["end"]))
         except (KeyError, ValueError):
             raise PhonoscopeError(
@@ -45,21 +41,16 @@ def render(annotation: Annotation) -> str:
     """Each tier but those of words, which go in a column beside their phones."""
     words = {tier.name: tier.entries for tier in annotation.tiers if tier.name.endswith(WORDS)}
     tiers = [tier for tier in annotation.tiers if tier.name not in words]
-    text = io.StringIO()
     titles = [*_COLUMNS, _SCORE, *[_WORD] * bool(words), *[_TIER] * (len(tiers) > 1)]
-    writer = csv.DictWriter(text, titles, extrasaction="ignore")
-    writer.writeheader()
+    rows = []
     for tier in tiers:
         spoken = words.get(tier.parent or "", [])
         for phone in tier.entries:
-            row = dict(
-                zip(titles, [phone.start, phone.end, _inert(phone.text), phone.score], strict=False)
-            )
-            if spoken:
-                word = spoken[bisect_right(spoken, phone.start, key=lambda each: each.start) - 1]
-                row[_WORD] = _inert(word.text)
-            writer.writerow(row | {_TIER: _inert(tier.name)})
-    return _BYTE_ORDER_MARK + text.getvalue()
+            place = bisect_right(spoken, phone.start, key=lambda each: each.start) - 1
+            named = {_WORD: spoken[place].text if spoken else "", _TIER: tier.name}
+            cells = [phone.start, phone.end, phone.text, phone.score]
+            rows.append(cells + [named[title] for title in titles[len(cells) :]])
+    return render_table(titles, rows)
 
 
 def _is_header(row: list[str]) -> bool:
@@ -68,8 +59,3 @@ def _is_header(row: list[str]) -> bool:
 
 def _seconds(cell: str) -> float:
     return float(cell.replace(",", "."))
-
-
-def _inert(text: str) -> str:
-    """X-SAMPA's @ and = would otherwise start a formula."""
-    return f"'{text}" if re.match(_FORMULA, text) else text

@@ -64,14 +64,23 @@ class Annotation:
             s for s in suffixes if taken.isdisjoint((t.name + s).casefold() for t in tiers)
         )
         names = {tier.name: tier.name + suffix for tier in tiers}
-        added = [
-            replace(t, name=names[t.name], parent=names.get(t.parent or "", t.parent))
-            for t in tiers
-        ]
+        own, added = {tier.name: tier for tier in self.tiers}, {}
+        for tier in sorted(tiers, key=lambda tier: tier.parent in names):
+            if tier.parent in names:
+                parent = added.get(tier.parent)
+            else:
+                parent = self.timed(own[tier.parent]) if tier.parent in own else None
+            speaker = tier.speaker or (parent.speaker if parent else None)
+            about = {"name": names[tier.name], "parent": parent and parent.name, "speaker": speaker}
+            added[tier.name] = replace(tier, **about)  # type: ignore[arg-type]
         ends = (tier.entries[-1].end for tier in tiers if tier.entries)
-        return replace(
-            self, tiers=self.tiers + added, start=min(self.start, 0), end=max(self.end, end, *ends)
-        )
+        every = self.tiers + [added[tier.name] for tier in tiers]
+        return replace(self, tiers=every, start=min(self.start, 0), end=max(self.end, end, *ends))
+
+    def timed(self, tier: Tier) -> Tier:
+        """The tier itself or, if it is symbolic, its nearest ancestor that has times."""
+        parents = (each for each in self.tiers if each.name == tier.parent)
+        return self.timed(next(parents)) if tier.kind == "symbolic" and tier.parent else tier
 
     def without_tiers(self, names: Iterable[str]) -> Self:
         gone = set(names)
@@ -89,9 +98,16 @@ def tiers_of(result: Mapping[str, Any]) -> list[Tier]:
             Tier(f"{speaker} - {PHONES}", from_chunks(each["chunks"]), speaker=speaker)
             for speaker, each in zip(speakers, channels, strict=True)
         ]
-    phones, words = from_chunks(result["chunks"]), from_chunks(result.get("words", []))
-    return (
-        [Tier(PHONES, phones, parent=WORDS), Tier(WORDS, words)]
-        if words
-        else [Tier(PHONES, phones)]
-    )
+    if "tiers" in result:
+        return [t for each in result["tiers"] for t in _pair(each, each["tier"])]
+    # Text is aligned as by MFA, whose users' scripts count on words being the first tier.
+    return _pair(result) if "utterances" in result else _pair(result)[::-1]
+
+
+def _pair(result: Mapping[str, Any], parent: str | None = None) -> list[Tier]:
+    """Words, if there are any, then their phones."""
+    prefix = f"{parent} - " if parent is not None else ""
+    phones = Tier(prefix + PHONES, from_chunks(result["chunks"]), parent=parent)
+    if not (words := from_chunks(result.get("words", []))):
+        return [phones]
+    return [Tier(prefix + WORDS, words, parent=parent), replace(phones, parent=prefix + WORDS)]

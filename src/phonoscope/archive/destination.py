@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from phonoscope.annotation import SUFFIXES, Annotation, read_annotation, write_labels
-from phonoscope.annotation.formats import TIERED_FORMATS
+from phonoscope.annotation.formats import TIERED_FORMATS, format_of
 from phonoscope.annotation.tiers import NotLabelsError, tiers_of
 from phonoscope.archive.jobs import Job, Sources, companion
 from phonoscope.archive.ledger import Ledger, text_digest
@@ -24,12 +25,13 @@ class Destination:
     """
     Args:
         folder: For the outputs. Without one no labels are written, and pictures go in `.`.
+        format: By default that of the file with the utterances, or else TextGrid.
         add_to: A TextGrid or an ELAN file, or a folder of them laid out like the recordings. Each
             output is a copy of it with our tiers added.
     """
 
     folder: Path | None = None
-    format: str = "textgrid"
+    format: str | None = None
     plot: bool = False
     overwrite: bool = False
     add_to: Path | None = None
@@ -43,7 +45,7 @@ class Destination:
         overwrite: bool,
         add_to: Path | None,
     ) -> Self:
-        """Without a `format`, it is that of the files to add to, or else TextGrid."""
+        """Without a `format`, it is that of the files to add to."""
         if add_to is not None:
             suffixes = {SUFFIXES[name].lower() for name in ([format] if format else TIERED_FORMATS)}
             found = find_files(add_to, suffixes) if add_to.is_dir() else [add_to]
@@ -57,12 +59,11 @@ class Destination:
                     f"{add_to} has nothing to add to: no {' or '.join(sorted(suffixes))} file."
                 )
             format = kinds.pop()[1:]
-        return cls(folder, format or "textgrid", plot, overwrite, add_to)
+        return cls(folder, format, plot, overwrite, add_to)
 
     def labels(self, job: Job) -> Path | None:
-        return (
-            self.folder / job.relative.with_suffix(SUFFIXES[self.format]) if self.folder else None
-        )
+        suffix = SUFFIXES[self._format(job)]
+        return self.folder / job.relative.with_suffix(suffix) if self.folder else None
 
     def picture(self, job: Job) -> Path | None:
         return (self.folder or Path()) / job.relative.with_suffix(".png") if self.plot else None
@@ -96,8 +97,12 @@ class Destination:
                 + f"\nNothing was written. Rename one of each pair ({len(clashes)} in all), "
                 "or run them apart, with different output folders."
             )
-        if self.add_to and self.folder:
-            self._check_originals(jobs, self.add_to, self.folder)
+        if self.add_to and not self.add_to.is_dir() and len(jobs) > 1:
+            raise PhonoscopeError(
+                f"{self.add_to} is one file, for {len(jobs)} recordings. Give a folder of them."
+            )
+        if self.folder and self.folder.is_dir():
+            self._check_originals(jobs, self.folder)
         if self.folder:
             with explain_os_errors("create the folder", self.folder):
                 self.folder.mkdir(parents=True, exist_ok=True)
@@ -110,11 +115,11 @@ class Destination:
             write_labels(
                 labels,
                 without_activations(result),
-                format=self.format,
+                format=self._format(job),
                 duration=recording.duration,
                 overwrite=self.overwrite,
                 audio=job.audio,
-                add_to=kept if self.format in TIERED_FORMATS else None,
+                add_to=kept if self._format(job) in TIERED_FORMATS else None,
             )
             self._ledger.record(labels, self._sources(job), _names(kept, result), _digest(original))
         # With no folder nothing is being resumed, so a picture in the way is an error.
@@ -131,52 +136,62 @@ class Destination:
 
     def _sources(self, job: Job) -> Sources:
         sources, original = job.sources, self._original(job)
-        return (
-            replace(sources, files=sources.files | {"original": original}) if original else sources
-        )
+        added = {"original": original} if original and self.add_to else {}
+        return replace(sources, files=sources.files | added)
 
     def _kept_tiers(
         self, output: Path, original: Annotation, result: dict[str, Any], job: Job
     ) -> Annotation:
         """The user's own: those of the file to add to, and any that the output has gained."""
-        if self.format in ("json", "phn"):
+        if self._format(job) in ("json", "phn"):
             return original
         with naming(f"{output} was not replaced, since work of yours might be lost"):
             try:
                 existing = read_annotation(output, audio=job.audio)
             except NotLabelsError:
                 return original
-            if self.format == "csv":
+            if self._format(job) == "csv":
                 if existing.source:
                     raise PhonoscopeError(f"it has a column {existing.source[0]!r}.")
                 return original
             entry = self._ledger.entry(output)
             theirs = existing.without_tiers(entry.tiers if entry else _names(original, result))
             copied = entry.copied if entry else _digest(original)
-            if not theirs.tiers or (self.add_to and _digest(theirs) == copied):
+            is_copy = self._original(job) is not None
+            if not theirs.tiers or (is_copy and _digest(theirs) == copied):
                 return original
-            if self.add_to and _digest(original) != copied:
+            if is_copy and _digest(original) != copied:
                 raise PhonoscopeError("both it and the file to add to have changed. Move it.")
             return theirs
 
     def _is_wanted(self, output: Path | None) -> bool:
         return output is not None and (self.overwrite or not output.is_file())
 
-    def _original(self, job: Job) -> Path | None:
-        if self.add_to and self.add_to.is_dir():
-            return companion(self.add_to / job.relative, SUFFIXES[self.format])
-        return self.add_to
+    def _format(self, job: Job) -> str:
+        source = _label_file(job)
+        return self.format or (format_of(source) if source else "textgrid")
 
-    def _check_originals(self, jobs: Sequence[Job], add_to: Path, folder: Path) -> None:
-        if not add_to.is_dir() and len(jobs) > 1:
-            raise PhonoscopeError(
-                f"{add_to} is one file, for {len(jobs)} recordings. Give a folder of them."
-            )
-        if folder.resolve() == (add_to if add_to.is_dir() else add_to.parent).resolve():
+    def _original(self, job: Job) -> Path | None:
+        """The file that the output is a copy of."""
+        if self.add_to and self.add_to.is_dir():
+            return companion(self.add_to / job.relative, SUFFIXES[self._format(job)])
+        return self.add_to or (job.label_file if self._format(job) in TIERED_FORMATS else None)
+
+    def _check_originals(self, jobs: Sequence[Job], folder: Path) -> None:
+        add_to = self.add_to
+        is_shared = add_to and (add_to if add_to.is_dir() else add_to.parent).samefile(folder)
+        pairs = ((_label_file(job), self.labels(job)) for job in jobs)
+        if is_shared or any(a and b and b.exists() and a.samefile(b) for a, b in pairs):
             raise PhonoscopeError(
                 f"{folder} holds the files to add to. Tiers are added to copies: "
                 "choose another output folder."
             )
+
+
+def _label_file(job: Job) -> Path | None:
+    with suppress(PhonoscopeError):  # reported when the job is run
+        return job.label_file
+    return None
 
 
 def _names(annotation: Annotation, result: dict[str, Any]) -> list[str]:

@@ -9,9 +9,11 @@ from phonoscope.archive.destination import Destination, without_activations
 from phonoscope.archive.jobs import Job
 from phonoscope.audio import Recording, open_audio
 from phonoscope.errors import PhonoscopeError
+from phonoscope.recognition.request import TEXT
 
 if TYPE_CHECKING:
     from phonoscope.recognition.recognizer import Recognizer
+    from phonoscope.text.g2p import Lexicon
 
 Result = dict[str, Any]
 
@@ -22,6 +24,7 @@ _EVERY_WRITE_WILL_FAIL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 class Task:
     job: Job
     recording: Recording
+    options: dict[str, Any]
 
 
 def prepare(job: Job, destination: Destination) -> Task | PhonoscopeError | None:
@@ -29,17 +32,29 @@ def prepare(job: Job, destination: Destination) -> Task | PhonoscopeError | None
     try:
         if destination.is_done(job):
             return None
-        return Task(job, open_audio(job.audio, channel=job.channel))
+        return Task(job, open_audio(job.audio, channel=job.channel), job.options())
     except PhonoscopeError as error:
         return error
 
 
 def process(
     recognizer: "Recognizer", tasks: Sequence[Task], destination: Destination, **options: Any
+) -> tuple["Lexicon | None", Iterator[tuple[Task, Result | PhonoscopeError]]]:
+    """What read the texts, if there are any, and each task's result or what was wrong with it.
+
+    A task's outputs are written before it is yielded.
+    """
+    inputs = ({"audio": task.recording, **task.options} for task in tasks)
+    options["return_activations"] = destination.plot
+    if options.get("notation") == TEXT:
+        lexicon, results = recognizer.align_corpus(inputs, **options)
+        return lexicon, _written(tasks, results, destination)
+    return None, _written(tasks, recognizer.stream(inputs, **options), destination)
+
+
+def _written(
+    tasks: Sequence[Task], results: Iterator[Result | PhonoscopeError], destination: Destination
 ) -> Iterator[tuple[Task, Result | PhonoscopeError]]:
-    """Write each task's outputs, and yield its result or what was wrong with it."""
-    inputs = ({"audio": task.recording, "phones": task.job.phones} for task in tasks)
-    results = recognizer.stream(inputs, return_activations=destination.plot, **options)
     for task, result in zip(tasks, results, strict=True):
         if isinstance(result, PhonoscopeError):
             yield task, _named(result, task)

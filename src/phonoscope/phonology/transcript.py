@@ -25,6 +25,8 @@ _WORD_MARKS = frozenset("|‖#")
 _FINAL_PUNCTUATION = re.compile(r"[!?.]*[!?](?=[ \t/\]]*(?:[|‖#\r\n]|$))")
 _BRACKETED = re.compile(r"\W*(/.*/|\[.*\])\W*", re.DOTALL)
 _PLAIN = re.compile(r"[-\d'’.A-Za-z\u0300-\u0308\u030c\u0327]+")  # with everyday accents
+_ENOUGH_CHARACTERS = 500
+_LETTERS_IN_A_PHONE = 2.5  # at most, on average
 _LONGEST_RUN = 2  # segments, in a token that holds both a vowel and a consonant
 
 
@@ -78,6 +80,22 @@ def parse_transcript(text: str | Sequence[str], notation: str = "ipa") -> Transc
     return Transcript(tokens, phones, list(pairwise(edges)))
 
 
+def is_ordinary_spelling(text: str) -> bool:
+    """Whether a transcript is words, and not phones in any notation, even with a slip."""
+    try:
+        parse_transcript(text := text[:_ENOUGH_CHARACTERS])
+    except OrdinarySpellingError:
+        return True
+    except UnknownPhoneError:
+        letters = [each for each in text if unicodedata.category(each) in ("Ll", "Lu", "Lo")]
+        foreign = sum(not is_readable(each) and ord(each) > 0x36F for each in letters)
+        is_long = len(letters) > _LETTERS_IN_A_PHONE * len(text.split()) and " | " not in text
+        return is_long or 2 * foreign > len(letters)
+    except PhonoscopeError:
+        pass
+    return False
+
+
 def _joined(text: str | Sequence[str]) -> str:
     try:
         return text if isinstance(text, str) else " ".join(text)
@@ -96,8 +114,9 @@ def _refuse_spelling(text: str, items: list[str]) -> None:
         return
     if _are_words([word.lower().replace("-", "") for word in letters]):
         raise OrdinarySpellingError(
-            f"'{' '.join(text.split())[:40]}' looks like ordinary spelling, not phones. If it is "
-            "IPA, put spaces between its phones, or slashes around it"
+            f"'{' '.join(text.split())[:40]}' looks like ordinary spelling, not phones. Align it "
+            "as text (--text, or --notation text). If it is IPA, put spaces between its phones, "
+            "or slashes around it"
         )
 
 

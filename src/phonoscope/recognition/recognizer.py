@@ -69,7 +69,9 @@ class Recognizer:
         scored = self._scored(inputs, **options)
         return self._decoded(scored, scored)
 
-    def align_corpus(self, inputs: Iterable[Any], **options: Any) -> tuple[Lexicon, Iterator[Outcome]]:
+    def align_corpus(
+        self, inputs: Iterable[Any], **options: Any
+    ) -> tuple[Lexicon, Iterator[Outcome]]:
         """As `stream`, for texts in one spelling, whose letters are learned from them together.
 
         The lexicon's `learned` is the table that was learned, if one was needed.

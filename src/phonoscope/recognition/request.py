@@ -95,7 +95,9 @@ class Options:
             given["transcript"] = parse_transcript(given.pop("phones"), notation)
         given |= {name: read(given[name]) for name, read in _READERS.items() if name in given}
         options = replace(self, **given)
-        tasks = [n for n in TASKS if getattr(options, n.replace("phones", "transcript")) is not None]
+        tasks = [
+            n for n in TASKS if getattr(options, n.replace("phones", "transcript")) is not None
+        ]
         if len(tasks) > 1:
             raise PhonoscopeError(f"Give {tasks[0]} or {tasks[1]}, not both.")
         return options

@@ -54,6 +54,11 @@ def activations_result(scores: Sequence[FrameScores], channels: Sequence[str]) -
     return {"activations": {"values": values, "channels": list(channels), "times": times}}
 
 
+def speakers_of(result: Result) -> list[Result]:
+    """The part of a result for each of its tiers or channels, or else the whole."""
+    return result.get("tiers") or result.get("channels") or [result]
+
+
 def warn_of_unaligned(name: str, result: Result) -> None:
     for utterance in result.get("utterances", ()):
         if not utterance["aligned"]:

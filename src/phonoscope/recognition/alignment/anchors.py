@@ -58,7 +58,9 @@ def _spelled(word: Word) -> str:
 
 @lru_cache(4096)
 def _classes(label: str) -> str:
-    return "".join(_class(dict(zip(FEATURE_NAMES, row > 0, strict=True))) for row in features(label))
+    return "".join(
+        _class(dict(zip(FEATURE_NAMES, row > 0, strict=True))) for row in features(label)
+    )
 
 
 def _class(has: dict[str, bool]) -> str:

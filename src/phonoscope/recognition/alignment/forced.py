@@ -81,8 +81,7 @@ class TickScores:
             scores[rows], is_speech[rows] = _tick_scores(decoder, vocabulary, embeddings)
         cuts = np.arange(ticks + 1)
         openings = frame_scores.boundary_logits.take(cuts, mode="clip")
-        # A filler lasts as a pause does: any time that is not very short.
-        durations = np.column_stack([vocabulary.durations, vocabulary.durations[:, 0]])
+        durations = np.pad(vocabulary.durations, ((0, 0), (0, 1)))  # a filler may last any time
         timing = Timing(cuts, openings, decoder.weights.aligned_duration * durations)
         return cls(frame_scores, columns, scores, timing, is_speech)
 

@@ -31,7 +31,9 @@ def learn_letters(
         counts: Counts = defaultdict(Counter)
         for piece in _pieces(decoder, lexicon, utterances):
             _count(piece, counts)
-        table = {each: _estimated(each, found) for each, found in counts.items() if _is_letter(each)}
+        table = {
+            each: _estimated(each, found) for each, found in counts.items() if _is_letter(each)
+        }
         lexicon = replace(lexicon, learned=Spelling(table))
     return lexicon
 

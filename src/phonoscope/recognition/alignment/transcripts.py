@@ -125,7 +125,9 @@ def _timed(decoder: SegmentalDecoder, piece: Piece) -> Timed:
 
 def _untranscribed(alignment: Alignment) -> Iterator[Utterance]:
     """Stretches between words that hold a good deal of speech."""
-    for is_gap, run in groupby(range(len(alignment.labels)), lambda i: alignment.tokens[i] == PAUSE):
+    for is_gap, run in groupby(
+        range(len(alignment.labels)), lambda i: alignment.tokens[i] == PAUSE
+    ):
         fillers = [index for index in run if alignment.labels[index] == ANY_SPEECH]
         if is_gap and alignment.speech[fillers].sum() >= SHORTEST_UNTRANSCRIBED_TICKS:
             start, end = alignment.edges[[fillers[0], fillers[-1] + 1]].tolist()

@@ -22,17 +22,25 @@ class Costs:
 
     Attributes:
         variant: For each unit of a variant's negative log probability.
+        silent: For a letter that is not said, which spares the search the cost of a phone.
         unwritten: For speech between words that the transcript lacks.
         mistaken: For a word that was not said as it is written.
+        mistaken_phone: For each of its phones, since a filler is spared their costs.
+        note: For giving time to a note, such as [laughs], which need not have any.
+        phone: For each phone. It is negative, to offset what boundaries and durations cost.
         passage: For starting to skip words, as in a paragraph that was not read.
         skipped: For each word so skipped.
     """
 
     variant: float = 1.0
-    unwritten: float = 6.0
+    silent: float = 1.0
+    unwritten: float = 4.0
     mistaken: float = 8.0
-    passage: float = 30.0
-    skipped: float = 1.0
+    mistaken_phone: float = 1.5
+    phone: float = -1.0
+    passage: float = 100.0
+    note: float = 4.0
+    skipped: float = 3.0
 
 
 COSTS = Costs()
@@ -89,7 +97,11 @@ class WordGraph:
     def _word(self, number: int, word: Word, start: int, end: int) -> None:
         parts = word.parts if any(v.phones for p in word.parts for v in p.variants) else ()
         filler = self._token(Token(number, SPOKEN_NOISE))
-        self._add(start, end, ANY_SPEECH, COSTS.mistaken if parts else 0, filler)
+        size = sum(len(part.variants[0].phones) for part in parts)
+        cost = (
+            COSTS.mistaken + COSTS.mistaken_phone * size if parts else COSTS.note * word.is_optional
+        )
+        self._add(start, end, ANY_SPEECH, cost, filler)
         if word.is_optional:
             self._add(start, end, None)
         # One part is never silent, so that no word can vanish.
@@ -99,7 +111,7 @@ class WordGraph:
             for choice, (phones, probability) in enumerate(part.variants):
                 cost = COSTS.variant * math.log(best / probability)
                 if not phones and place != surest:
-                    self._add(source, target, None, cost)
+                    self._add(source, target, None, cost + COSTS.silent)
                 for phone, first, last in self._steps(phones, source, target):
                     owner = self._token(Token(number, phone.label, place, choice))
                     for run in [*map(self._segments_of, phone.sounds)] or [[ANY_SPEECH]]:
@@ -108,7 +120,7 @@ class WordGraph:
 
     def _run(self, sounds: Sequence[str], start: int, end: int, cost: float, owner: int) -> None:
         for sound, source, target in self._steps(sounds, start, end):
-            self._add(source, target, sound, cost if source == start else 0, owner)
+            self._add(source, target, sound, (cost if source == start else 0) + COSTS.phone, owner)
 
     def _steps(self, items: Sequence[T], start: int, end: int) -> list[tuple[T, int, int]]:
         """Each item with its two nodes, on a chain from `start` to `end`."""

@@ -11,9 +11,9 @@ import numpy as np
 from phonoscope.annotation import Chunk, Segment, to_chunks
 from phonoscope.metrics import edit_path
 from phonoscope.phonology import Transcript, describe_difference, segments
+from phonoscope.recognition.alignment.forced import Alignment
 from phonoscope.recognition.channels import SILENCE
 from phonoscope.recognition.pronunciation.goodness import Goodness
-from phonoscope.recognition.alignment.forced import Alignment
 
 # An extra phone is reported if it lasts this long, since glides and releases come and go.
 SHORTEST_INSERTION_SECONDS = 0.05

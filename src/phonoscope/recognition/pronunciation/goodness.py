@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from phonoscope.annotation import Segment
+from phonoscope.recognition.alignment.forced import Alignment
 from phonoscope.recognition.channels import FEATURE_CHANNELS, SILENCE, channel_vectors, is_vowel
 from phonoscope.recognition.frame_scores import Array, FrameScores, sigmoid
-from phonoscope.recognition.alignment.forced import Alignment
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder, pool
 
 # Chosen on languages left out of the fit, with substitutions planted in their transcripts.

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from phonoscope.annotation import Segment
-from phonoscope.recognition.pronunciation.goodness import Goodness
 from phonoscope.recognition.alignment.forced import PAUSE, Alignment
+from phonoscope.recognition.pronunciation.goodness import Goodness
 from phonoscope.recognition.search.paths import AlignmentError
 
 # A fault is a phone that was not said, or one that was said and is not in the transcript.

@@ -50,7 +50,7 @@ class Weights:
     aligned_tick: float = 0.12
     aligned_duration: float = 1.2
     worst_mismatch: float = 7.0
-    filler_mismatch: float = 3.5
+    filler_mismatch: float = 2.5
 
 
 class SegmentalDecoder:

@@ -1,4 +1,4 @@
-"""English: the CMU Pronouncing Dictionary, and rules learned from it for the words that it lacks."""
+"""English: the CMU Pronouncing Dictionary, and rules learned from it for other words."""
 
 import lzma
 from collections.abc import Iterator

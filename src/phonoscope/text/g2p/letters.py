@@ -59,7 +59,9 @@ def _latin() -> dict[str, Variants]:
     for line in lines:
         graphemes, sounds = line.split("\t")
         table |= dict.fromkeys(graphemes.split(), _listed(sounds))
-    singles = {letter: each for letter, each in table.items() if letter.isalpha() and not letter[1:]}
+    singles = {
+        letter: each for letter, each in table.items() if letter.isalpha() and not letter[1:]
+    }
     return {letter * 2: _doubled(each) for letter, each in singles.items()} | table
 
 

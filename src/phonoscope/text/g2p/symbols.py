@@ -23,7 +23,9 @@ class Symbols:
 
     def variants(self, entries: Iterable[Entry]) -> Variants:
         return merged(
-            Variant(tuple(self._phone(s) for s in each.symbols if not is_silence(s)), each.probability)
+            Variant(
+                tuple(self._phone(s) for s in each.symbols if not is_silence(s)), each.probability
+            )
             for each in entries
         )
 
