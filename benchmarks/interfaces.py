@@ -108,8 +108,8 @@ def start_up(data, scratch):
             "-c",
             "from transformers import pipeline",
         ],
-        "`phonoscope --help` (target 0.15)": [*COMMAND, "--help"],
-        "`transcribe`, one sentence (target 1.4)": [*COMMAND, "transcribe", SENTENCE],
+        "`phonoscope --help`": [*COMMAND, "--help"],
+        "`transcribe`, one sentence": [*COMMAND, "transcribe", SENTENCE],
     }
     rounds = [[run(*command)[0] for command in commands.values()] for _ in range(3)]
     medians = np.median(rounds, axis=0)
@@ -125,13 +125,13 @@ def long(data, scratch):
     row("`transcribe`, six minutes of 44.1 kHz stereo", short_time, f"peak {short_peak:.0f} MB")
     hour = write_long(scratch / "hour.wav", data, 3600)
     seconds, peak = run(*COMMAND, "transcribe", hour, *output)
-    memory = f"peak {peak:.0f} MB (target 1200), {peak - short_peak:.0f} more (target 400)"
+    memory = f"peak {peak:.0f} MB, {peak - short_peak:.0f} more"
     row("`transcribe`, one hour of it", seconds, f"{pace(3600, seconds)}; {memory}")
     align_time, align_peak = run(*COMMAND, "align", hour, *output)
     ratios = (
         f"{align_time / seconds:.2f} times that time, {align_peak / peak:.2f} times that memory"
     )
-    row("`align`, the same hour", align_time, f"{ratios} (targets 2)")
+    row("`align`, the same hour", align_time, f"{ratios}")
 
 
 def commands(data, scratch):

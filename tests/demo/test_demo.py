@@ -129,6 +129,7 @@ def test_the_examples_align_and_assess_at_phone_width(visit):
     page = visit(width=375)
     page.get_by_role("button", name="Align a sentence").click()
     expect(page.locator("#result .words button")).to_have_count(7)
+    expect(page.locator("#result .words button").nth(1)).to_have_text("sells")
     page.get_by_role("button", name="Assess “see").click()
     expect(page.locator("#result .verdicts")).to_contain_text("should be")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
@@ -157,9 +158,13 @@ def test_errors_are_plain_and_typed_text_stays_text(visit, tmp_path):
     expect(alert).to_contain_text("takes up to 60 s")
     page.get_by_role("button", name="Align a sentence").click()
     expect(page.locator(PHONES)).to_have_count(20)
-    page.get_by_label("Expected phones").fill("<u>${7*7}{{x}}")
+    page.get_by_label("What is said").fill("a < u > ${7*7}{{x}}")
     page.get_by_role("button", name="Show phones").click()
-    expect(alert).to_contain_text("<u>${7*7}{{x}}")
+    expect(alert).to_contain_text("'<'")
+    page.get_by_label("What is said").fill("She sells <u>${7*7}")
+    page.get_by_role("button", name="Show phones").click()
+    expect(page.locator("#result .words").last).to_contain_text("7*7")
+    assert page.locator("#result u").count() == 0
 
 
 def test_a_sentence_is_spoken_in_the_chosen_voice(visit, tmp_path):

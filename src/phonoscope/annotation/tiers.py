@@ -64,7 +64,8 @@ class Annotation:
             s for s in suffixes if taken.isdisjoint((t.name + s).casefold() for t in tiers)
         )
         names = {tier.name: tier.name + suffix for tier in tiers}
-        own, added = {tier.name: tier for tier in self.tiers}, {}
+        own = {tier.name: tier for tier in self.tiers}
+        added: dict[str, Tier] = {}
         for tier in sorted(tiers, key=lambda tier: tier.parent in names):
             if tier.parent in names:
                 parent = added.get(tier.parent)

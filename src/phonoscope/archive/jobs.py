@@ -62,7 +62,7 @@ class Job:
         if not (found := [path for path in candidates if path.exists()]):
             kind = "TextGrid or ELAN file" if self.tiers else "transcript"
             others = "" if self.tiers else ", or a .lab, TextGrid or ELAN file of that name"
-            wanted = self.audio.with_suffix(tiered[0] if self.tiers else plain[0])
+            wanted = self.audio.with_suffix((*plain, *tiered)[0])
             raise PhonoscopeError(f"{self.audio} has no {kind}: there is no {wanted}{others}.")
         if found[0].suffix.lower() in plain or len(found) == 1:
             return found[0]

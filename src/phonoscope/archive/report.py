@@ -102,7 +102,9 @@ class Report:
         """In a new folder each time, since an earlier one may hold the user's corrections."""
         names = (f"report-{number}" if number > 1 else "report" for number in count(1))
         folder = next(output / name for name in names if not (output / name).exists())
-        fits = sorted(self.fits + self.refused, key=lambda each: (each.aligned, not each.text, each))
+        fits = sorted(
+            self.fits + self.refused, key=lambda each: (each.aligned, not each.text, each)
+        )
         tables = {
             UTTERANCES_FILE: render_table(Fit._fields, fits),
             UNKNOWN_FILE: render_table(["word", "count"], self.unknown.most_common()),

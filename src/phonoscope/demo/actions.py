@@ -11,12 +11,14 @@ from phonoscope.annotation import write_labels
 from phonoscope.audio import encode_wav, open_audio
 from phonoscope.demo import views
 from phonoscope.errors import PhonoscopeError
+from phonoscope.phonology.transcript import is_ordinary_spelling
 
 MODES = ["Transcribe", "Align", "Assess"]
 MAX_SECONDS = 60
 MAX_MEGABYTES = 25
 MAX_CHARACTERS = 500
 _MAX_TYPED = 5000
+_LONGEST_SPACED_PHONE = 3  # characters, on average, with its space
 
 
 def listen(
@@ -26,7 +28,8 @@ def listen(
         return views.problem("Record or upload some speech first, or pick an example.")
     language, phones = (language or "").strip(), (phones or "").strip()
     if mode != "Transcribe" and not phones:
-        return views.problem("Type the phones that you expect, such as: h ə l oʊ")
+        wanted = "words or phones" if mode == "Align" else "phones"
+        return views.problem(f"Type the {wanted} that you expect, such as: h ə l oʊ")
     if len(language) + len(phones) > _MAX_TYPED:
         return views.problem(f"The demo takes up to {_MAX_TYPED} typed characters.")
     path = Path(audio)
@@ -41,6 +44,10 @@ def listen(
         samples = recording.load()
         if mode == "Transcribe":
             result = pipe(recording, language=language or None, return_activations=True)
+        elif mode == "Align" and _is_text(phones, language):
+            result = pipe(
+                recording, text=phones, language=language or None, return_activations=True
+            )
         elif mode == "Align":
             result = pipe(recording, phones=phones, return_activations=True)
         else:
@@ -67,6 +74,12 @@ def speak(pipe: Any, text: str | None, voice: str) -> str:
     except PhonoscopeError as error:
         return views.problem(str(error))
     return views.player(encode_wav(speech["audio"], speech["sampling_rate"]))
+
+
+def _is_text(typed: str, language: str) -> bool:
+    """A language settles it, unless the phones stand apart: Ewe's spelling looks like IPA."""
+    is_spaced = len(typed) < _LONGEST_SPACED_PHONE * len(typed.split())
+    return is_ordinary_spelling(typed) or (bool(language) and not is_spaced)
 
 
 def _textgrid(result: dict[str, Any], duration: float) -> bytes:

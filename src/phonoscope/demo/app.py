@@ -91,12 +91,12 @@ def _listening_tab(recognizer: Any) -> None:
                 list(_LANGUAGES.items()),
                 value="",
                 label="Language",
-                info="Keeps to its phones in PHOIBLE. For others, type a name or an ISO code.",
+                info="Chooses its phones, or reads its spelling. Or type a name or an ISO code.",
                 allow_custom_value=True,
             )
             phones = gr.Textbox(
-                label="Expected phones",
-                info="IPA, with spaces between phones and | between words.",
+                label="What is said",
+                info="Ordinary spelling (to align), or IPA with spaces between its phones.",
                 placeholder="h ə l oʊ",
                 visible=False,
             )
@@ -107,7 +107,7 @@ def _listening_tab(recognizer: Any) -> None:
         [
             [SENTENCE, "Transcribe", "", ""],
             [WORD, "Transcribe", "", ""],
-            [SENTENCE, "Align", "", transcript],
+            [SENTENCE, "Align", "", "She sells fresh fish on the beach."],
             [SENTENCE, "Assess", "", transcript.replace("ʃ i | s", "s i | ʃ")],
         ],
         controls,
@@ -126,12 +126,12 @@ def _listening_tab(recognizer: Any) -> None:
     arrivals = [audio.upload, audio.stop_recording]
     gr.on([button.click, phones.submit, *arrivals], api_name="listen", **listen)
     audio.clear(lambda: "", outputs=result, api_visibility="private")
-    mode.change(_show_fields, mode, [language, phones], api_visibility="private", queue=False)
+    mode.change(_show_transcript, mode, phones, api_visibility="private", queue=False)
     examples.load_input_event.then(api_visibility="private", **listen)
 
 
-def _show_fields(mode: str) -> list[dict[str, Any]]:
-    return [gr.update(visible=mode != "Align"), gr.update(visible=mode != "Transcribe")]
+def _show_transcript(mode: str) -> dict[str, Any]:
+    return gr.update(visible=mode != "Transcribe")
 
 
 def _speaking_tab(speaker: Any) -> None:

@@ -12,6 +12,7 @@ from PIL import Image
 
 from phonoscope.audio import SAMPLE_RATE, Samples, Seconds, encode_wav
 from phonoscope.plot import panels
+from phonoscope.recognition.results import speakers_of
 
 _PIXELS_PER_SECOND = 280
 _TICK: Seconds = 0.5
@@ -37,7 +38,7 @@ def transcription(samples: Samples, result: Mapping[str, Any], grid: bytes, name
     hint = "differs from what was expected" if "insertions" in result else "is uncertain"
     return f"""
 <div class="transcription" data-sound="{b64encode(encode_wav(audible)).decode()}">
-  <p class="ipa text">{escape(result["text"])}</p>
+  {"".join(map(_text, speakers_of(result)))}
   <div class="tools">
     <button data-start="0" data-end="{duration}">Play all</button>
     <a download="{escape(name)}" href="{_embedded(grid, "text/plain")}">Download TextGrid</a>
@@ -46,6 +47,13 @@ def transcription(samples: Samples, result: Mapping[str, Any], grid: bytes, name
   {_timeline(samples, result, duration)}
   {_verdicts(result) if "insertions" in result else ""}
 </div>"""
+
+
+def _text(result: Mapping[str, Any]) -> str:
+    whose = f"Channel {result['channel']}: " if "channel" in result else ""
+    notes = [each["note"] for each in result.get("utterances", ()) if each["note"]]
+    remarks = "".join(problem(f"Check this: {note}.") for note in dict.fromkeys(notes))
+    return f'<p class="ipa text">{whose}{escape(result["text"])}</p>{remarks}'
 
 
 def _timeline(samples: Samples, result: Mapping[str, Any], duration: Seconds) -> str:

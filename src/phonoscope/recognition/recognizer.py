@@ -179,7 +179,8 @@ class Recognizer:
         with closing(source):
             for each in scored:
                 try:
-                    outcome: Outcome = self.decode(*raised(each), lexicon)
+                    scores, request = raised(each)
+                    outcome: Outcome = self.decode(scores, request, lexicon)
                 except PhonoscopeError as error:
                     outcome = error
                 yield outcome

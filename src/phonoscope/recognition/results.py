@@ -54,7 +54,7 @@ def activations_result(scores: Sequence[FrameScores], channels: Sequence[str]) -
     return {"activations": {"values": values, "channels": list(channels), "times": times}}
 
 
-def speakers_of(result: Result) -> list[Result]:
+def speakers_of(result: Mapping[str, Any]) -> list[Any]:
     """The part of a result for each of its tiers or channels, or else the whole."""
     return result.get("tiers") or result.get("channels") or [result]
 

@@ -3,25 +3,34 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
+
+import numpy as np
 
 from phonoscope.annotation import Segment, Tier
 from phonoscope.errors import PhonoscopeError
 from phonoscope.recognition.alignment.transcripts import Timed, Utterance
-from phonoscope.recognition.clock import TICK_SECONDS
+from phonoscope.recognition.clock import FRAME_SECONDS, TICK_SECONDS
 from phonoscope.recognition.frame_scores import FrameScores
 from phonoscope.recognition.request import Request
 from phonoscope.recognition.search.hypothesis import TIME_DIGITS
 
 _ROUNDING = 1e-6
+_SAMPLED_SECONDS = 0.2
 
 
 def scores_for(tier: Tier, scores: Sequence[FrameScores], request: Request) -> FrameScores:
-    """Where speakers have a channel each, those of the one that is most often this tier's."""
-    owned = [
-        sum(owns(entry.start, entry.end) for entry in tier.entries if entry.text.strip())
-        for owns in request.speakers.values()
-    ]
-    return scores[owned.index(max(owned)) if owned else 0]
+    """Where speakers have a channel each, those of the one that says most in its utterances."""
+    if not request.speakers:
+        return scores[0]
+    spans = [(max(e.start, 0), min(e.end, scores[0].duration)) for e in tier.entries if e.text]
+    times = [time for span in spans for time in np.arange(*span, _SAMPLED_SECONDS).tolist()]
+    frames = (np.array(times) / FRAME_SECONDS).astype(int)
+    said = []
+    for owns, each in zip(request.speakers.values(), scores, strict=True):
+        is_speech = each.activations[:, 0].take(frames, mode="clip") < 0
+        said.append(sum(owns(time, time) for time in compress(times, is_speech)))
+    return scores[said.index(max(said))]
 
 
 def excerpts(tier: Tier, scores: FrameScores) -> Iterator[tuple[Segment, FrameScores, float]]:

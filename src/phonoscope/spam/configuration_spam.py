@@ -29,6 +29,7 @@ class SpamConfig(CheckpointConfig):
         adapter_rank: The rank of the learned corrections to the encoder's layers, or 0 for none.
         local_level: Whether the spectrogram follows the level of the speech nearby. Otherwise, as
             in format 1, each window is scaled by its peak.
+        corrections: How many labelled phones `fit` has taught it, in all its rounds.
         decoding: Overrides of `segmental_decoder.Weights`.
         calibration: The weights that turn a segment's cues into its `score`, then a bias.
     """
@@ -51,6 +52,7 @@ class SpamConfig(CheckpointConfig):
         embedding_size: int = 64,
         adapter_rank: int = 0,
         local_level: bool = False,
+        corrections: int = 0,
         decoding: dict[str, float] | None = None,
         calibration: list[float] | None = None,
         **kwargs: Any,
@@ -70,6 +72,7 @@ class SpamConfig(CheckpointConfig):
         self.embedding_size = embedding_size
         self.adapter_rank = adapter_rank
         self.local_level = local_level
+        self.corrections = corrections
         self.decoding = decoding or {}
         self.calibration = calibration
         super().__init__(**kwargs)

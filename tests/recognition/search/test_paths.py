@@ -3,7 +3,15 @@ import itertools
 import numpy as np
 import pytest
 
-from phonoscope.recognition.search.paths import AlignmentError, Timing, align, segment
+from phonoscope.recognition.search.paths import (
+    SKIP,
+    AlignmentError,
+    Graph,
+    Timing,
+    align,
+    search,
+    segment,
+)
 
 
 def random_problem(seed, steps=6, columns=3):
@@ -70,3 +78,36 @@ def test_more_symbols_than_frames_are_refused():
 
 def test_no_frames_give_no_segments():
     assert len(segment(np.zeros((0, 2))).units) == 0
+
+
+def walks(graph, node, segments):
+    """Every way from `node` to the last with that many segments: its arcs, and their weight."""
+    if node == graph.targets.max() and not segments:
+        yield [], 0.0
+    for arc in np.flatnonzero(graph.sources == node):
+        takes = int(graph.labels[arc] != SKIP)
+        if takes <= segments:
+            for arcs, weight in walks(graph, graph.targets[arc], segments - takes):
+                yield [arc] * takes + arcs, weight + graph.weights[arc]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_search_through_a_graph_equals_exhaustive_search(seed):
+    random, scores, timing = random_problem(seed, steps=5)
+    ends = np.sort([[0, 1], [1, 3], *random.integers(0, 4, (6, 2))], axis=1)
+    labels = np.append([0, 1], random.integers(SKIP, 3, 6))
+    labels[(ends[:, 0] == ends[:, 1]) & (labels == SKIP)] = 2
+    graph = Graph(*ends.T, labels, random.normal(size=8))
+    best = max(
+        weight
+        + sum(earned(scores, timing, labels[a], *s) for a, s in zip(arcs, spans, strict=True))
+        for spans in tilings(len(scores))
+        for arcs, weight in walks(graph, 0, len(spans))
+    )
+    path = search(scores, graph, timing=timing)
+    found = zip(labels[path.units], path.starts, path.ends, strict=True)
+    weight = max(w for arcs, w in walks(graph, 0, len(path.units)) if arcs == list(path.units))
+    assert weight + sum(earned(scores, timing, *each) for each in found) == pytest.approx(
+        best, abs=1e-4
+    )
+    assert path.score == pytest.approx(best, abs=1e-4)

@@ -31,7 +31,7 @@ def find_anchors(words: Sequence[Word], heard: Sequence[Segment]) -> list[Anchor
     written, said = "".join(spelled), "".join(classes)
     ticks = np.repeat([round(p.start / TICK_SECONDS) for p in heard], [*map(len, classes)])
     partners, edits = np.full(len(written) + 1, -1), np.zeros(len(written) + 1)
-    for tag, first, end, other_first, other_end in Levenshtein.opcodes(written, said):
+    for tag, first, end, other_first, other_end in Levenshtein.opcodes(written, said).as_list():
         if tag == "equal":
             partners[first:end] = range(other_first, other_end)
         elif tag == "insert":

@@ -102,7 +102,7 @@ def align_transcript(
 ) -> Alignment:
     """A pause may fall between any two words, or any two phones if no words are marked."""
     owners, labels = _units(decoder, transcript)
-    refuse_crowding(frame_scores, np.count_nonzero(owners != PAUSE))
+    refuse_crowding(frame_scores, int((owners != PAUSE).sum()))
     table = TickScores.of(decoder, frame_scores, set(labels))
     columns = [table.columns[label] for label in labels]
     try:

@@ -20,6 +20,7 @@ from phonoscope.spam.clips import Clip, phones_of, read_clips
 from phonoscope.spam.configuration_spam import DEFAULT_LAYER
 from phonoscope.spam.fitting.batches import Source
 from phonoscope.spam.fitting.calibration import calibrate
+from phonoscope.spam.fitting.rounds import add_round
 from phonoscope.spam.fitting.starting import new_model, with_phones
 from phonoscope.spam.fitting.training import count_phones, train_network
 from phonoscope.spam.inference import recognizer_for
@@ -113,6 +114,7 @@ def fit(
             return new_model(part, progress=advance, **settings)
         model = with_phones(earlier, phones_of(part)) if earlier else new_model(part, **settings)
         _train(model, part, schedule, unfreeze, advance, adapting=earlier is not None)
+        add_round(model, earlier, sum(len(clip.phones) for clip in part))
         return model
 
     model = trained(kept)

@@ -79,7 +79,7 @@ class Recipe:
         )
         rate = (3e-4 if preset == "paper" else 2e-3) if learning_rate is None else learning_rate
         schedule = Schedule(steps, rate, steps // 20, weight_decay=0.1, muon=True)
-        schedule = replace(schedule, **{"save_every": 100, "validate_every": 250} | settings)
+        schedule = replace(replace(schedule, save_every=100, validate_every=250), **settings)
         recipe = cls(schedule, preset, targets=TargetOptions(**targets))
         return replace(recipe, **own)
 

@@ -55,7 +55,7 @@ def _may_carry_a_vowel(letter: str) -> bool:
 def _latin() -> dict[str, Variants]:
     text = (files(__package__) / "data" / "letters.txt").read_text(encoding="utf-8")
     lines = [line for line in unicodedata.normalize("NFD", text).splitlines() if "\t" in line]
-    table = {}
+    table: dict[str, Variants] = {}
     for line in lines:
         graphemes, sounds = line.split("\t")
         table |= dict.fromkeys(graphemes.split(), _listed(sounds))

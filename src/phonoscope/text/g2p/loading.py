@@ -31,11 +31,11 @@ def lexicon_for(
 
 
 @lru_cache(4)
-def _read(reader: Callable[[PathLike], Any], path: PathLike, digest: str) -> Any:
+def _read(reader: Callable[[str], Any], path: str, digest: str) -> Any:
     return reader(path)
 
 
-def _checked(path: Any) -> PathLike:
+def _checked(path: Any) -> str:
     if not isinstance(path, str | os.PathLike):
         raise PhonoscopeError(f"A dictionary or a spelling table is a file, not {path!r:.60}.")
-    return path
+    return os.fspath(path)

@@ -38,6 +38,7 @@ def tokens(text: str, letters: str = "") -> Iterator[Token]:
         if match["note"]:
             yield Token(match[0], is_note=True)
         elif match["word"] and regex.search(r"[\p{L}\p{N}&%]", word := edges.sub("", match[0])):
+            word += "]" * (word.count("[") > word.count("]") and f"{word}]" in match[0])  # th[e]
             yield Token(word, is_aside=aside is not None and aside[0] < match.end())
 
 
