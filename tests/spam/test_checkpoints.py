@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 import torch
@@ -6,8 +7,25 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModel, pipeline
 
 from phonoscope import PhonoscopeError
-from phonoscope.examples import WORD
+from phonoscope.examples import SENTENCE, WORD
+from phonoscope.loading import load_recognizer
 from phonoscope.spam import modeling_spam
+
+RELEASED = Path(__file__).parent / "released"
+
+
+@pytest.fixture(scope="module")
+def pipe():
+    """The default of release 0.2.0: heads and adapters, on a backbone that is downloaded."""
+    return pipeline("phone-recognition", model=RELEASED / "format-1", device="cpu")
+
+
+def test_format_1_gives_the_result_that_its_release_gave(pipe):
+    expected = json.loads((RELEASED / "format-1.json").read_bytes())
+    for result in (pipe(SENTENCE), load_recognizer(RELEASED / "format-1", device="cpu")(SENTENCE)):
+        assert result["text"] == expected["text"]
+        for mine, theirs in zip(result["chunks"], expected["chunks"], strict=True):
+            assert mine["timestamp"] == pytest.approx(theirs["timestamp"], abs=0.003)
 
 
 def test_heads_are_saved_without_the_backbone(pipe, tmp_path):

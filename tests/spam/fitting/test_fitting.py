@@ -117,3 +117,15 @@ def test_pauses_among_chunks_are_no_phones():
     ]
     (clip,) = read_clips([{"audio": np.sin(np.arange(16_000)), "chunks": chunks}])
     assert clip.phones == ("a",)
+
+
+def test_a_second_round_keeps_what_the_first_taught(pipe, shared_data):
+    first, second = (
+        list(load_textgrids(shared_data / "voxangeles" / "train" / name)) for name in ("afn", "knn")
+    )
+    once = fit(first[:20], start_from=pipe.model).model
+    twice = fit(second[:20], start_from=once).model
+    plain = [pipeline("phone-recognition", model=m, tuned=False) for m in (once, twice)]
+    before, after_one, after_two = (evaluate(each, first[20:])["per"] for each in (pipe, *plain))
+    assert after_two < (before + after_one) / 2 < before
+    assert evaluate(plain[1], second[20:])["per"] < evaluate(pipe, second[20:])["per"]

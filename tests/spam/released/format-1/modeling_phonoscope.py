@@ -1,0 +1,1 @@
+from phonoscope import SpamConfig, SpamForPhoneSegmentation  # noqa: F401
