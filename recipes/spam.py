@@ -3,7 +3,7 @@
 python -m recipes.spam ../shared/data WORK OUTPUT
 
 WORK keeps labels and training states, so that the same command resumes. The text-only corpora are
-aligned by `--aligner`. For the bundled weights, that was the model of release 0.2.0.
+aligned by `--aligner`, which is by default the model of release 0.2.0.
 """
 
 import argparse
@@ -13,17 +13,30 @@ from pathlib import Path
 import torch
 from transformers import pipeline
 
-from benchmarks.spam_data import Corpora, load_split, validate
-from phonoscope import bundled
+from benchmarks.spam_data import Corpora, hear, load_rows, load_split, validate
+from phonoscope.files import atomic_folder, refuse_existing
+from phonoscope.loading import load_model
+from phonoscope.recognition.evaluation import evaluate
 from phonoscope.spam.clips import Clip, phones_of
 from phonoscope.spam.fitting.batches import Source
+from phonoscope.spam.fitting.calibration import calibrate
 from phonoscope.spam.fitting.starting import new_model, with_phones
 from phonoscope.spam.fitting.training import count_phones, train_network
+from phonoscope.spam.inference import recognizer_for
 from phonoscope.training import Schedule
 from recipes import spam_labels as labels
 
 BATCH_SECONDS = 24
 SCHEDULE = Schedule(6500, 2e-3, weight_decay=0.05, precision="bf16")
+LAST_SCHEDULE = Schedule(1000, 5e-4, weight_decay=0.05, precision="bf16", seed=1)
+ALIGNER = str(Path(__file__).parents[1] / "tests" / "spam" / "released" / "format-1")
+TRAINING_DATA = [
+    "VoxAngeles: train",
+    "TIMIT: train",
+    "Common Voice: train",
+    "LibriSpeech: dev-clean",
+    "speechocean762: train",
+]
 
 
 def label(data: Path, work: Path, aligner: str) -> dict[str, list[Clip]]:
@@ -64,13 +77,33 @@ def train(model, sources: list[Source], schedule: Schedule, state: Path):
     return model.requires_grad_(False)
 
 
+def calibrated(model, validation: Corpora):
+    decoder = recognizer_for(model, tuned=False).decoder
+    found = [decoder.recognize(scores) for scores in hear(model, validation.clips)]
+    model.config.calibration = calibrate(found, validation.clips)
+    return model
+
+
+def save(model, data: Path, output: Path) -> None:
+    """In float16, with what its card says. The test folders are only scored."""
+    config = model.config
+    config.license, config.training_data = "cc-by-nc-sa-4.0", TRAINING_DATA
+    recognizer = recognizer_for(model.half().float())
+    for corpus, rows in load_rows(data, "test").items():
+        found = evaluate(recognizer, rows)
+        config.scores |= {f"{corpus}/test/{k}": round(found[k], 5) for k in ("r_value", "pfer")}
+    with atomic_folder(output) as folder:
+        model.half().save_pretrained(folder)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--aligner", default=bundled("spam"))
+    parser.add_argument("--aligner", default=ALIGNER)
     options = parser.parse_args()
+    refuse_existing(options.output, overwrite=False)
     options.work.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     training, validation = load_split(options.data)
@@ -78,10 +111,17 @@ def main():
     for name, clips in labelled.items():
         print(name, len(clips), "clips,", round(sum(c.duration for c in clips) / 60), "minutes")
 
-    model = new_model(training.clips[::8])
-    model = train(model, sources(training, labelled), SCHEDULE, options.work / "first.state")
-    model.save_pretrained(options.work / "first")
+    if not (first := options.work / "first").exists():
+        model = new_model(training.clips[::8])
+        model = train(model, sources(training, labelled), SCHEDULE, options.work / "first.state")
+        model.save_pretrained(first)
+    model = load_model("phone-recognition", first)
     print("Validation R-value and PFER, VoxAngeles then TIMIT:", validate(model, validation))
+    # Scores are calibrated while the validation part is still unseen. Then it is learned too.
+    model = calibrated(model, validation)
+    everything = sources(training + validation, labelled)
+    model = train(model, everything, LAST_SCHEDULE, options.work / "last.state")
+    save(model, options.data, options.output)
 
 
 if __name__ == "__main__":

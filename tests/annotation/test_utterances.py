@@ -19,7 +19,9 @@ def test_speakers_are_found_among_translations_notes_and_earlier_alignments(tmp_
 
 
 def test_a_file_without_utterances_lists_its_tiers(tmp_path):
-    with pytest.raises(PhonoscopeError, match=r"no tier of utterances\. Its tiers are 1 'words', 2"):
+    with pytest.raises(
+        PhonoscopeError, match=r"no tier of utterances\. Its tiers are 1 'words', 2"
+    ):
         read_utterances(grid(tmp_path, ("words", "a", 0), ("phones", "a", 0)))
 
 

@@ -1,9 +1,10 @@
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from phonoscope import PhonoscopeError
+from phonoscope import PhonoscopeError, load_textgrids
 from phonoscope.examples import SENTENCE, WORD
 
 SAID = Path(SENTENCE).with_suffix(".txt").read_text("utf-8").strip()
@@ -91,3 +92,16 @@ def test_an_inventory_makes_near_vowels_count(pipe):
     expected = ["ʃ", "ɪ", *PHONES[2:]]
     chunk = pipe.assess(SENTENCE, expected, inventory=sorted(set(PHONES)))["chunks"][1]
     assert (chunk["correct"], chunk["heard"]) == (False, "i")
+
+
+def test_another_words_transcript_is_seldom_aligned_in_silence(pipe, shared_data):
+    rows = list(load_textgrids(shared_data / "voxangeles" / "test"))[::3]
+    said = [[chunk["text"] for chunk in row["chunks"]] for row in rows]
+
+    def is_flagged(row, phones):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            (result,) = pipe.stream([row], phones=phones)
+        return bool(caught) or isinstance(result, PhonoscopeError)
+
+    assert np.mean([*map(is_flagged, rows, said)]) < 0.08
+    assert np.mean([*map(is_flagged, rows, said[3:] + said[:3])]) > 0.78

@@ -51,7 +51,9 @@ def test_a_sung_vowel_keeps_its_length(pipe, seconds):
     """Pulses with vibrato, through the formants of [a]."""
     time = np.arange(seconds * RATE) / RATE
     cycles = np.cumsum(140 + 3 * np.sin(2 * np.pi * 5 * time)) / RATE
-    vowel = signal.lfilter([1], [1, -0.95], sum(np.cos(2 * np.pi * k * cycles) for k in range(1, 50)))
+    vowel = signal.lfilter(
+        [1], [1, -0.95], sum(np.cos(2 * np.pi * k * cycles) for k in range(1, 50))
+    )
     for hertz, width in [(750, 90), (1250, 110), (2600, 160), (3500, 250)]:
         radius = np.exp(-np.pi * width / RATE)
         poles = [1, -2 * radius * np.cos(2 * np.pi * hertz / RATE), radius**2]

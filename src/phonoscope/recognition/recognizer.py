@@ -27,7 +27,7 @@ from phonoscope.recognition.results import (
     text_result,
     tiers_result,
     timed_result,
-    warn_of_unaligned,
+    warn_of_misfits,
 )
 from phonoscope.recognition.search.hypothesis import Decoder
 from phonoscope.recognition.search.peak_decoder import PeakDecoder
@@ -130,7 +130,7 @@ class Recognizer:
             result = channels_result(channels)
         else:
             result = phones_result(self._recognized(scores[0], options))
-        warn_of_unaligned(request.recording.name, result)
+        warn_of_misfits(request.recording.name, result)
         return result | self._activations(scores, options)
 
     @property

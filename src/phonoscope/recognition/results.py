@@ -59,12 +59,13 @@ def speakers_of(result: Mapping[str, Any]) -> list[Any]:
     return result.get("tiers") or result.get("channels") or [result]
 
 
-def warn_of_unaligned(name: str, result: Result) -> None:
+def warn_of_misfits(name: str, result: Result) -> None:
     for utterance in result.get("utterances", ()):
-        if not utterance["aligned"]:
-            text, note = shorten(utterance["text"], 50, placeholder="..."), utterance["note"]
-            where = "" if name in note else f"{name}, after {utterance['timestamp'][0]:.2f} s: "
-            warnings.warn(f"{text!r} is left unaligned. {where}{note}", stacklevel=2)
+        text, note = shorten(utterance["text"], 50, placeholder="..."), utterance["note"]
+        if text and note:
+            outcome = "may be misplaced" if utterance["aligned"] else "is left unaligned"
+            where = "" if name in note else f" in {name}, at {utterance['timestamp'][0]:.2f} s"
+            warnings.warn(f"{text!r} {outcome}{where}: {note.rstrip('.')}.", stacklevel=2)
 
 
 def raised(outcome: Any) -> Any:

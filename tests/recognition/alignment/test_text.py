@@ -92,6 +92,7 @@ def test_what_cannot_be_aligned_is_refused_by_name(pipe, sentence):
         (SENTENCE, " ... ", "holds no words"),
         (sentence[:800], TEXT, "too short"),
         (np.zeros(32000), TEXT, "does not fit"),
+        (SENTENCE, "My grandmother wrote a long memorandum on all of it", "does not fit"),
     ]:
         with pytest.raises(PhonoscopeError, match=cause):
             pipe(audio, text=text)

@@ -16,12 +16,14 @@ from phonoscope.recognition.channels import SILENCE
 from phonoscope.recognition.clock import TICK_SECONDS
 from phonoscope.recognition.frame_scores import FrameScores
 from phonoscope.recognition.pronunciation.goodness import Goodness, score_pronunciation
-from phonoscope.recognition.pronunciation.misfit import fit_of, judge_text, report_misfit
+from phonoscope.recognition.pronunciation.misfit import Mismatch, report_misfit
 from phonoscope.recognition.search.hypothesis import TIME_DIGITS
+from phonoscope.recognition.search.paths import AlignmentError
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder
 from phonoscope.text.g2p import SPOKEN_NOISE, Lexicon
 
 SHORTEST_UNTRANSCRIBED_TICKS = 50
+POOR_FIT = "the transcript does not fit well"
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ def time_phones(decoder: SegmentalDecoder, scores: FrameScores, transcript: Tran
         Segment("".join(transcript.tokens[first:end]), phones[first].start, phones[end - 1].end)
         for first, end in transcript.words
     ]
-    whole = Segment(" ".join(transcript.tokens), phones[0].start, phones[-1].end, fit_of(alignment))
+    fit = Mismatch.of(alignment).fit
+    whole = Segment(" ".join(transcript.tokens), phones[0].start, phones[-1].end, fit)
     return Timed(phones, words, [Utterance(whole)])
 
 
@@ -87,8 +90,10 @@ def time_text(decoder: SegmentalDecoder, scores: FrameScores, text: str, lexicon
         raise PhonoscopeError(f"The transcript of {scores.name} holds no words.")
     pieces = list(align_words(decoder, scores, words))
     timed = Timed(unknown=[word.text for word in words if word.is_unknown])
-    if any(word.parts and not word.is_optional for word in words):
-        judge_text(scores.name, [piece.alignment for piece in pieces])
+    if sum(map(_mismatch, pieces), Mismatch()).is_hopeless:
+        raise AlignmentError(
+            f"The transcript does not fit {scores.name}: its words are not heard there."
+        )
     for piece in pieces:
         exact = {piece.frame_scores.duration: scores.duration} if piece is pieces[-1] else {}
         timed.add(_timed(decoder, piece), exact, piece.offset * TICK_SECONDS)
@@ -114,13 +119,23 @@ def _timed(decoder: SegmentalDecoder, piece: Piece) -> Timed:
         said.add(number)
     if timed.words:
         text, (first, last) = _joined(timed.words), (timed.words[0], timed.words[-1])
-        timed.utterances.append(Utterance(Segment(text, first.start, last.end, fit_of(alignment))))
+        mismatch = _mismatch(piece)
+        note = POOR_FIT if mismatch.is_doubtful else ""
+        timed.utterances.append(Utterance(Segment(text, first.start, last.end, mismatch.fit), note))
     unsaid = [w for n, w in enumerate(piece.words) if n not in said and not w.is_optional]
     if unsaid:
         skipped = Segment(" ".join(word.text for word in unsaid), edges[0], edges[-1], 0.0)
         timed.utterances.append(Utterance(skipped, "these words are not heard", is_aligned=False))
     timed.utterances += _untranscribed(alignment)
     return timed
+
+
+def _mismatch(piece: Piece) -> Mismatch:
+    """Of the words that have phones. Notes and untranscribed speech are no fault."""
+    words = [
+        None if t == PAUSE else piece.words[piece.tokens[t].word] for t in piece.alignment.tokens
+    ]
+    return Mismatch.of(piece.alignment, np.array([bool(word and word.parts) for word in words]))
 
 
 def _untranscribed(alignment: Alignment) -> Iterator[Utterance]:

@@ -14,6 +14,7 @@ WORDS_FILE, RULES_FILE = "cmudict.tsv.xz", "english-rules.tsv.xz"
 # Letters before and after the one to be read, from the narrowest context to the widest.
 CONTEXTS = ((0, 0), (0, 1), (1, 1), (1, 2), (2, 2), (2, 3), (3, 3), (3, 4), (4, 4))
 _EDGE = "#"
+_ALLOPHONES = {"t": ("ɾ", "ʔ"), "d": ("ɾ",), "ə": ("ɨ",), "ɪ": ("ɨ",), "u": ("ʉ",), "h": ("ɦ",)}
 
 
 def listed(word: str) -> list[list[str]]:
@@ -47,7 +48,7 @@ def english_variants(word: str, *, guess: bool = False) -> Variants:
 @lru_cache(128)
 def _phone(symbol: str) -> Phone:
     sound = normalize(symbol, "arpabet")
-    return Phone(sound, (sound,))
+    return Phone(sound, (sound, *_ALLOPHONES.get(sound, ())))
 
 
 @cache
