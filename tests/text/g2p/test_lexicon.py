@@ -32,6 +32,8 @@ def said(lexicon, text):
         ("", "{} {}\n", "utf-8"),
         ("# Consonants\r\n\r\n", "{}\t{}  # a remark\r\n", "utf-16"),
         ("Letter,IPA\n", '"{}","{}"\n,\n', "utf-8-sig"),
+        ("Phoneme;Grapheme;Example\n", "{1};{0};as in something\n", "utf-8"),
+        ("Our letters and their sounds\n", ",{},{}\n", "utf-8"),
         ("Abui;\r", "{};{};\r", "utf-8"),
     ],
 )
@@ -70,6 +72,8 @@ def test_a_saved_table_reads_back(saved, tmp_path):
 def test_a_line_without_phones_is_named(saved):
     with pytest.raises(PhonoscopeError, match=r"file.txt, line 2: 'b' has no phones"):
         load_spelling(saved("a a\nb\n"))
+    with pytest.raises(PhonoscopeError, match="line 2: 'checked' is no phone"):
+        load_spelling(saved("a,a\nb,b,checked\n"))
     with pytest.raises(PhonoscopeError, match="has no entries"):
         load_dictionary(saved("# nothing\n"))
 

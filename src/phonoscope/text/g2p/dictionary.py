@@ -3,7 +3,7 @@
 import unicodedata
 from collections import defaultdict
 
-from phonoscope.files import PathLike, read_text
+from phonoscope.files import PathLike
 from phonoscope.text.g2p.entries import Entry, plain, read_entries
 from phonoscope.text.g2p.pronunciations import Variants
 from phonoscope.text.g2p.symbols import Symbols
@@ -11,7 +11,7 @@ from phonoscope.text.g2p.symbols import Symbols
 
 class Dictionary:
     def __init__(self, path: PathLike) -> None:
-        entries = read_entries(read_text(path), path)
+        entries = read_entries(path)
         self._symbols = Symbols(entries)
         self._entries: dict[str, list[Entry]] = defaultdict(list)
         for entry in entries:

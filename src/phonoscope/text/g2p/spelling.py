@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Self
 
-from phonoscope.files import PathLike, atomic_file, read_text
+from phonoscope.files import PathLike, atomic_file
 from phonoscope.text.g2p.entries import SILENT, plain, read_entries
 from phonoscope.text.g2p.graphemes import Graphemes
 from phonoscope.text.g2p.letters import guess
@@ -24,7 +24,7 @@ class Spelling:
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
-        entries, lines = read_entries(read_text(path), path), defaultdict(list)
+        entries, lines = read_entries(path), defaultdict(list)
         for entry in entries:
             lines[entry.letters].append(entry)
         symbols = Symbols(entries)
