@@ -4,7 +4,8 @@ micromamba create -p MFA -c conda-forge montreal-forced-aligner
 python -m benchmarks.beside_mfa ../shared/data MFA
 
 MFA trains on the corpus, as one speaker and with its letters as phones. Both get the same WAV and
-.lab files and all the cores, so run it on an idle machine.
+.lab files and all the cores, so run it on an idle machine. An utterance that gets other words than
+the reference has, as where MFA splits at an apostrophe, is not scored.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from pathlib import Path
 
 from benchmarks.aligning import griko, onset_errors, shares
 from benchmarks.tables import print_table
+from phonoscope import bundled
 from phonoscope.annotation import read_annotation
 from phonoscope.audio import load_audio, write_wav
 
@@ -36,19 +38,21 @@ def lay_out(rows, corpus: Path, dictionary: Path) -> None:
 
 def measured(name: str, command: list, output: Path, rows, environment) -> list:
     start = time.perf_counter()
-    subprocess.run(command, env=environment, check=True, stdout=sys.stderr)
+    subprocess.run(command, env=environment, check=False, stdout=sys.stderr)  # misses count
     seconds, errors = time.perf_counter() - start, []
     for path, _, reference in rows:
         grid = output / "griko" / f"{path.stem}.TextGrid"
         entries = read_annotation(grid).tiers[0].entries if grid.exists() else []
         errors += onset_errors([word for word in entries if word.text], reference)
-    return [name, *shares(errors, 0.05, 0.1), errors.count(float("inf")), round(seconds)]
+    matched = [error for error in errors if error < float("inf")]
+    return [name, *shares(matched, 0.05, 0.1), len(errors) - len(matched), round(seconds)]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("mfa", type=Path, help="The conda environment.")
+    parser.add_argument("--model", default=bundled("spam"))
     options = parser.parse_args()
     rows = griko(options.data)
     with tempfile.TemporaryDirectory() as name:
@@ -56,6 +60,7 @@ def main():
         corpus, dictionary = folder / "corpus", folder / "letters.dict"
         lay_out(rows, corpus, dictionary)
         ours = [sys.executable, "-m", "phonoscope_cli", "align", corpus, "-o", folder / "ours"]
+        ours += ["--model", options.model]
         theirs = [options.mfa / "bin" / "mfa", "train", corpus, dictionary, folder / "model.zip"]
         theirs += ["--output_directory", folder / "mfa", "--single_speaker", "--quiet"]
         theirs += ["--num_jobs", str(os.cpu_count())]

@@ -36,3 +36,8 @@ def test_a_transcription_that_depends_on_numbered_utterances_gets_their_times(tm
     document.to_file(str(tmp_path / "a.eaf"))
     (tier,) = read_utterances(tmp_path / "a.eaf")
     assert (tier.name, tier.entries) == ("tx@Ada", [Segment("kalì mera", 0.5, 1.5)])
+
+
+def test_speakers_whose_tiers_share_a_name_are_not_mixed_up(tmp_path):
+    with pytest.raises(PhonoscopeError, match="share the same name"):
+        read_utterances(grid(tmp_path, ("speech", "ciao", 0), ("speech", "sì", 2)))

@@ -80,8 +80,10 @@ class Annotation:
 
     def timed(self, tier: Tier) -> Tier:
         """The tier itself or, if it is symbolic, its nearest ancestor that has times."""
-        parents = (each for each in self.tiers if each.name == tier.parent)
-        return self.timed(next(parents)) if tier.kind == "symbolic" and tier.parent else tier
+        waiting = {each.name: each for each in self.tiers}
+        while tier.kind == "symbolic" and tier.parent in waiting:
+            tier = waiting.pop(tier.parent)
+        return tier
 
     def without_tiers(self, names: Iterable[str]) -> Self:
         gone = set(names)

@@ -32,6 +32,8 @@ def read_utterances(
     names = [tiers] if isinstance(tiers, str | int) else tiers
     chosen = [find_tier(path, annotation.tiers, name, symbolic=True) for name in names]
     chosen = list({id(tier): tier for tier in chosen}.values()) or _found(path, annotation)
+    if len({tier.name for tier in chosen}) < len(chosen):
+        raise cannot_choose(path, annotation.tiers, "has several tiers of utterances")
     return [_with_times(annotation, tier) for tier in chosen]
 
 

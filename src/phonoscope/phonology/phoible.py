@@ -118,7 +118,7 @@ def language_codes(name: str) -> list[str]:
     import langcodes
     from langcodes.data_dicts import NORMALIZED_MACROLANGUAGES
 
-    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z]{2,4})*", tag := name.strip()):
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z]{2,8})*", tag := name.strip()):
         return []
     try:
         language = langcodes.Language.get(tag)

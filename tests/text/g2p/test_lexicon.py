@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from phonoscope import PhonoscopeError
@@ -144,3 +147,14 @@ def test_a_languages_rules_read_its_script_and_letters_read_the_rest():
 )
 def test_letters_of_any_script_allow_what_they_really_say(word, phones):
     assert phones in variants(Lexicon(), word)
+
+
+def test_using_rules_leaves_the_programs_logging_alone():
+    program = (
+        "import logging; from phonoscope.text.g2p.rules import by_rule;"
+        "by_rule('hola', 'spa-Latn'); logging.getLogger('mine').warning('still heard')"
+    )
+    assert (
+        "still heard"
+        in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    )

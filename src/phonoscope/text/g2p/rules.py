@@ -1,5 +1,6 @@
 """Epitran's spelling rules for a language, which need no network."""
 
+import logging
 import re
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -14,7 +15,8 @@ from phonoscope.phonology.notations import is_readable
 from phonoscope.phonology.unspaced import split_phones
 from phonoscope.text.g2p.pronunciations import Variant, Variants, ipa_phone
 
-_MODE = re.compile(r"(?!generic)[a-z]{3}-[A-Z][a-z]{3}(-bab)?")
+# Rules for Arabic and the like give no vowel where none is written, so letters do better.
+_MODE = re.compile(r"(?!ara|fas|urd|pbu|aii)[a-z]{3}-[A-Z][a-z]{3}(-bab)?")
 _DOTLESS = str.maketrans("Iİ", "ıi")
 
 
@@ -68,6 +70,10 @@ def _modes() -> list[str]:
 @cache
 def _epitran(mode: str) -> Any:
     # The general class downloads dictionaries for some languages. This one reads only its tables.
-    from epitran.simple import SimpleEpitran
-
+    # Importing it would silence the program's logging, unless that has a handler already.
+    logging.root.addHandler(placeholder := logging.NullHandler())
+    try:
+        from epitran.simple import SimpleEpitran
+    finally:
+        logging.root.removeHandler(placeholder)
     return SimpleEpitran(mode)
