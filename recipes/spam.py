@@ -28,7 +28,7 @@ from recipes import spam_labels as labels
 
 BATCH_SECONDS = 24
 SCHEDULE = Schedule(6500, 2e-3, weight_decay=0.05, precision="bf16")
-LAST_SCHEDULE = Schedule(1000, 5e-4, weight_decay=0.05, precision="bf16", seed=1)
+LAST_SCHEDULE = Schedule(600, 5e-4, weight_decay=0.05, precision="bf16", seed=1)
 ALIGNER = str(Path(__file__).parents[1] / "tests" / "spam" / "released" / "format-1")
 TRAINING_DATA = [
     "VoxAngeles: train",

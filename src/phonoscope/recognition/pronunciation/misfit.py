@@ -96,7 +96,7 @@ def report_misfit(
     elif is_phone.sum() <= MOST_PHONES_JUDGED_WHOLE:
         doubt = -np.log(goodness.scores[is_phone] + 1e-3).mean()
         if Mismatch.of(alignment).rate + DOUBT_WEIGHT * doubt > WHOLE_LIMIT:
-            first, *_, last = np.flatnonzero(is_phone).repeat(2)
+            first, last = np.flatnonzero(is_phone)[[0, -1]].tolist()
             warnings.warn(_message(name, alignment, first, last + 1, unwritten=False), stacklevel=2)
 
 
