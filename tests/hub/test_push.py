@@ -11,7 +11,13 @@ from phonoscope import bundled
 from phonoscope.hub import write_card
 
 ROOT = Path(__file__).parents[2]
-MODEL_FILES = {"README.md", "config.json", "model.safetensors", "modeling_phonoscope.py"}
+MODEL_FILES = {
+    "model.onnx",
+    "README.md",
+    "config.json",
+    "model.safetensors",
+    "modeling_phonoscope.py",
+}
 
 
 @pytest.fixture
@@ -56,7 +62,7 @@ def test_a_repository_in_use_is_updated_only_when_asked(cli, hub, model):
 
 def test_no_path_of_this_machine_is_published(cli, hub, model, tmp_path):
     paths = {"backbone": str(tmp_path / "secret"), "training_data": ["C:\\secret", "~/secret"]}
-    configure(model, **paths, unit_backbone="my models/secret/w2v")
+    configure(model, **paths, unit_backbone="my models/secret/w2v", encoder_settings=None)
     refused = cli("push", model, "me/spam")
     assert refused.status == 1 and "--self-contained" in refused.err and "secret" not in refused.err
 

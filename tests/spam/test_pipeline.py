@@ -92,11 +92,11 @@ def test_no_speech_gives_no_phones(pipe, sentence, kind):
 
 
 def test_an_inventory_limits_labels_and_keeps_its_spellings(pipe):
-    found = labels(pipe(SENTENCE, inventory=["tʃ", "ʂ", "i", "a:", "l"]))
-    assert set(found) <= {"tʃ", "ʂ", "i", "a:", "l"}
+    found = labels(pipe(SENTENCE, inventory=["tʃ", "ʂʷ", "i", "a:", "l"]))
+    assert set(found) <= {"tʃ", "ʂʷ", "i", "a:", "l"}
     assert len(found) > 12  # speech that fits badly is still not silence
-    assert "ʂ" not in pipe.model.config.phones
-    assert "ʂ" in found
+    assert "ʂʷ" not in pipe.model.config.phones
+    assert "ʂʷ" in found
 
 
 def test_phones_with_the_same_features_are_named(pipe):

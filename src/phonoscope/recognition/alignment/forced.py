@@ -23,6 +23,9 @@ from phonoscope.recognition.search.vocabulary import Vocabulary
 
 PAUSE = -1
 ANY_SPEECH = "*"  # the label of a filler, which fits all speech equally
+# A filler before or after the whole text. It earns a little more on each tick, so that a short
+# first word is not found by chance in an untranscribed opening.
+OUTER_SPEECH, OUTER_BONUS = "**", 0.3
 MISMATCH_SLOPE = 0.05
 TICKS_AT_ONCE = 4096
 
@@ -71,8 +74,9 @@ class TickScores:
 
     @classmethod
     def of(cls, decoder: SegmentalDecoder, frame_scores: FrameScores, labels: set[str]) -> Self:
-        vocabulary = decoder.vocabularies.vocabulary(sorted(labels - {SILENCE, ANY_SPEECH}))
-        columns = {label: number for number, label in enumerate([*vocabulary.labels, ANY_SPEECH])}
+        fillers = [ANY_SPEECH, OUTER_SPEECH]
+        vocabulary = decoder.vocabularies.vocabulary(sorted(labels - {SILENCE, *fillers}))
+        columns = {label: number for number, label in enumerate([*vocabulary.labels, *fillers])}
         ticks = whole_ticks(frame_scores)
         scores, is_speech = np.empty((ticks, len(columns)), np.float32), np.empty(ticks, bool)
         for start in range(0, ticks, TICKS_AT_ONCE):
@@ -81,7 +85,7 @@ class TickScores:
             scores[rows], is_speech[rows] = _tick_scores(decoder, vocabulary, embeddings)
         cuts = np.arange(ticks + 1)
         openings = frame_scores.boundary_logits.take(cuts, mode="clip")
-        durations = np.pad(vocabulary.durations, ((0, 0), (0, 1)))  # a filler may last any time
+        durations = np.pad(vocabulary.durations, ((0, 0), (0, 2)))  # a filler may last any time
         timing = Timing(cuts, openings, decoder.weights.aligned_duration * durations)
         return cls(frame_scores, columns, scores, timing, is_speech)
 
@@ -125,7 +129,7 @@ def refuse_crowding(frame_scores: FrameScores, phones: int) -> None:
 def _tick_scores(
     decoder: SegmentalDecoder, vocabulary: Vocabulary, embeddings: Array
 ) -> tuple[Array, Array]:
-    """Each label's score below the best of all, then a filler's; and whether each tick is speech.
+    """Each label's score below the best of all, then the fillers'; and whether each tick is speech.
 
     Bad mismatches are made nearly equal. Otherwise a mistaken phone is squeezed into one tick, and
     a neighbour takes its sound.
@@ -134,7 +138,8 @@ def _tick_scores(
     free = log_scores(decoder.vocabularies.fitted, embeddings, ones)
     speech = free[:, 1:].max(1)
     known = log_scores(vocabulary, embeddings, ones, floor=weights.inventory_floor)
-    scores = np.column_stack([known, speech - weights.filler_mismatch])
+    filler = speech - weights.filler_mismatch
+    scores = np.column_stack([known, filler, filler + OUTER_BONUS])
     scores -= np.maximum(speech, free[:, 0])[:, None]
     softened = MISMATCH_SLOPE * (scores + weights.worst_mismatch) - weights.worst_mismatch
     return np.maximum(scores, softened) * np.float32(weights.aligned_tick), speech > free[:, 0]

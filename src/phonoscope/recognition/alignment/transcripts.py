@@ -90,13 +90,17 @@ def time_text(decoder: SegmentalDecoder, scores: FrameScores, text: str, lexicon
         raise PhonoscopeError(f"The transcript of {scores.name} holds no words.")
     pieces = list(align_words(decoder, scores, words))
     timed = Timed(unknown=[word.text for word in words if word.is_unknown])
-    if sum(map(_mismatch, pieces), Mismatch()).is_hopeless:
-        raise AlignmentError(
-            f"The transcript does not fit {scores.name}: its words are not heard there."
-        )
     for piece in pieces:
         exact = {piece.frame_scores.duration: scores.duration} if piece is pieces[-1] else {}
         timed.add(_timed(decoder, piece), exact, piece.offset * TICK_SECONDS)
+    # A long recording may be of one part of its text.
+    is_mostly_skipped = len(pieces) == 1 and 2 * len(timed.words) < sum(
+        not w.is_optional for w in words
+    )
+    if is_mostly_skipped or sum(map(_mismatch, pieces), Mismatch()).is_hopeless:
+        raise AlignmentError(
+            f"The transcript does not fit {scores.name}: its words are not heard there."
+        )
     return timed
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from phonoscope.recognition.alignment.forced import ANY_SPEECH, PAUSE
+from phonoscope.recognition.alignment.forced import ANY_SPEECH, OUTER_SPEECH, PAUSE
 from phonoscope.recognition.channels import SILENCE
 from phonoscope.recognition.search.paths import SKIP, Graph
 from phonoscope.text.g2p import SPOKEN_NOISE, Part, Word
@@ -69,7 +69,7 @@ class WordGraph:
         self.tokens: list[Token] = []
         here, lane = next(self._nodes), None
         for number, word in enumerate(words):
-            self._loop(here)
+            self._loop(here, ANY_SPEECH if number else OUTER_SPEECH)
             after, next_lane = next(self._nodes), next(self._nodes)
             self._add(here, next_lane, None, COSTS.passage + COSTS.skipped)
             self._word(number, word, here, after)
@@ -77,7 +77,7 @@ class WordGraph:
             if lane is not None:
                 self._add(lane, next_lane, None, COSTS.skipped)
             here, lane = after, next_lane
-        self._loop(here)
+        self._loop(here, OUTER_SPEECH)
         sources, targets, self.sounds, costs, owners = zip(*self._arcs, strict=True)
         self.owners = np.array(owners)
         # Each node is finished before it is left, so that order is one in which no arc leads back.
@@ -90,9 +90,9 @@ class WordGraph:
         labels = np.array([SKIP if sound is None else columns[sound] for sound in self.sounds])
         return Graph(sources, targets, labels, weights)
 
-    def _loop(self, node: int) -> None:
+    def _loop(self, node: int, filler: str) -> None:
         self._add(node, node, SILENCE)
-        self._add(node, node, ANY_SPEECH, COSTS.unwritten)
+        self._add(node, node, filler, COSTS.unwritten)
 
     def _word(self, number: int, word: Word, start: int, end: int) -> None:
         parts = word.parts if any(v.phones for p in word.parts for v in p.variants) else ()

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from phonoscope.recognition.alignment.anchors import Anchor, find_anchors
-from phonoscope.recognition.alignment.forced import PAUSE, Alignment, TickScores, refuse_crowding
+from phonoscope.recognition.alignment.forced import (
+    ANY_SPEECH,
+    OUTER_SPEECH,
+    PAUSE,
+    Alignment,
+    TickScores,
+    refuse_crowding,
+)
 from phonoscope.recognition.alignment.word_graph import Token, WordGraph
 from phonoscope.recognition.clock import TICK_SECONDS
 from phonoscope.recognition.frame_scores import FrameScores
@@ -69,7 +76,7 @@ def _aligned(
     network = WordGraph(words, decoder.vocabularies.units)
     table = TickScores.of(decoder, frame_scores, set(network.sounds) - {None})
     path = search(table.scores, network.graph(table.columns), timing=table.timing, pruning=PRUNING)
-    labels = [network.sounds[arc] for arc in path.units]
+    labels = [network.sounds[arc].replace(OUTER_SPEECH, ANY_SPEECH) for arc in path.units]
     alignment = table.alignment(path, network.owners[path.units], labels)
     return Piece(words, frame_scores, start.tick, alignment, network.tokens)
 
