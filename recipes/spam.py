@@ -28,7 +28,6 @@ from recipes import spam_labels as labels
 
 BATCH_SECONDS = 24
 SCHEDULE = Schedule(6500, 2e-3, weight_decay=0.05, precision="bf16")
-LAST_SCHEDULE = Schedule(600, 5e-4, weight_decay=0.05, precision="bf16", seed=1)
 ALIGNER = str(Path(__file__).parents[1] / "tests" / "spam" / "released" / "format-1")
 TRAINING_DATA = [
     "VoxAngeles: train",
@@ -117,11 +116,7 @@ def main():
         model.save_pretrained(first)
     model = load_model("phone-recognition", first)
     print("Validation R-value and PFER, VoxAngeles then TIMIT:", validate(model, validation))
-    # Scores are calibrated while the validation part is still unseen. Then it is learned too.
-    model = calibrated(model, validation)
-    everything = sources(training + validation, labelled)
-    model = train(model, everything, LAST_SCHEDULE, options.work / "last.state")
-    save(model, options.data, options.output)
+    save(calibrated(model, validation), options.data, options.output)
 
 
 if __name__ == "__main__":
