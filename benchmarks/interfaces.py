@@ -221,7 +221,7 @@ def demo(data, scratch):
             page.locator("#recording").get_by_role("button", name="Clear").click()
             page.wait_for_selector("#result .spectrogram", state="detached")
     app.close()
-    note = f"median of {len(times) - 1}, slowest {max(times[1:]):.2f} s (target 1 s)"
+    note = f"median of {len(times) - 1}, slowest {max(times[1:]):.2f} s"
     row("Demo, from choosing ten seconds to their picture", statistics.median(times[1:]), note)
 
 

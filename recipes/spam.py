@@ -28,6 +28,7 @@ from recipes import spam_labels as labels
 
 BATCH_SECONDS = 24
 SCHEDULE = Schedule(6500, 2e-3, weight_decay=0.05, precision="bf16")
+DECODING = {"prior_power": 1.5}  # chosen on the validation part
 ALIGNER = str(Path(__file__).parents[1] / "tests" / "spam" / "released" / "format-1")
 TRAINING_DATA = [
     "VoxAngeles: train",
@@ -77,6 +78,7 @@ def train(model, sources: list[Source], schedule: Schedule, state: Path):
 
 
 def calibrated(model, validation: Corpora):
+    model.config.decoding = DECODING
     decoder = recognizer_for(model, tuned=False).decoder
     found = [decoder.recognize(scores) for scores in hear(model, validation.clips)]
     model.config.calibration = calibrate(found, validation.clips)

@@ -61,7 +61,8 @@ class Mismatch:
 
     @property
     def is_hopeless(self) -> bool:
-        return self.cost > 0.27 * self.speech + 10 or (self.cost > 0 and not self.speech)
+        """Strict, since a refusal loses an utterance, and field recordings can fit badly."""
+        return self.cost > 0.35 * self.speech + 15 or (self.cost > 0 and not self.speech)
 
 
 def report_misfit(

@@ -35,6 +35,7 @@ class Weights:
         duration: Of a segment's duration score.
         boundary_bonus: Earned by every boundary. Raise it for more phones.
         repeat_boundary: What a boundary must earn to stand between two of the same label.
+        prior_power: Of the phones' frequencies, in free recognition. Above 1 favours common ones.
         inventory_floor: Added to the prior of each phone that the user names.
         aligned_tick: As `tick`, when the phones are known.
         aligned_duration: As `duration`, when the phones are known.
@@ -46,6 +47,7 @@ class Weights:
     duration: float = 0.5
     boundary_bonus: float = 0.0
     repeat_boundary: float = 1.0
+    prior_power: float = 1.0
     inventory_floor: float = 0.05
     aligned_tick: float = 0.12
     aligned_duration: float = 1.2
@@ -57,6 +59,7 @@ class SegmentalDecoder:
     def __init__(self, settings: Settings) -> None:
         self.weights, self.calibration = Weights(**settings.decoding), settings.calibration
         self.vocabularies = Vocabularies(settings)
+        self._free = self.vocabularies.fitted.sharpened(self.weights.prior_power)
         self._inventory = lru_cache(16)(self.vocabularies.vocabulary)
 
     def recognize(
@@ -80,7 +83,7 @@ class SegmentalDecoder:
             openings = np.zeros(len(cuts), np.float32)
             earned = openings + CERTAIN
 
-        vocabulary = self._inventory(inventory) if inventory else self.vocabularies.fitted
+        vocabulary = self._inventory(inventory) if inventory else self._free
         found = []
         for part in _blocks(earned):
             scores = self._scores(vocabulary, sums[part], sizes[part])
@@ -116,12 +119,11 @@ class SegmentalDecoder:
 
     def _scores(self, vocabulary: Vocabulary, sums: Array, sizes: Ticks) -> Array:
         """`(steps, labels)` log probabilities, each row up to a constant."""
-        fitted = self.vocabularies.fitted
-        if vocabulary is fitted:
-            return log_scores(fitted, sums, sizes)
+        if vocabulary is self._free:
+            return log_scores(vocabulary, sums, sizes)
         scores = log_scores(vocabulary, sums, sizes, floor=self.weights.inventory_floor)
         # Speech that the inventory fits badly is still speech, so all phones vote against silence.
-        free = log_scores(fitted, sums, sizes)
+        free = log_scores(self.vocabularies.fitted, sums, sizes)
         scores[:, 0] = scores[:, 1:].max(1) + free[:, 0] - free[:, 1:].max(1)
         return scores
 

@@ -1,7 +1,7 @@
 """A set of labels as the search needs them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -31,6 +31,12 @@ class Vocabulary:
     vectors: Array
     shares: Array
     durations: Array
+
+    def sharpened(self, power: float) -> "Vocabulary":
+        """With the phones' shares raised to `power`. Silence keeps its own."""
+        phones = self.shares[1:] ** power
+        phones *= self.shares[1:].sum() / phones.sum()
+        return replace(self, shares=np.append(self.shares[:1], phones))
 
     def log_priors(self, floor: float = 0.0) -> Array:
         return np.log(self.shares + np.float32(floor)) + np.float32(UNHEARD_BONUS) * (
