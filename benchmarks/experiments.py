@@ -20,7 +20,6 @@ from phonoscope.spam.configuration_spam import BACKBONES
 from phonoscope.spam.fitting.batches import Source
 from phonoscope.spam.fitting.starting import new_model
 from phonoscope.spam.fitting.training import count_phones, train_network
-from phonoscope.spam.inference import settings_of
 from phonoscope.training import Schedule
 
 COLUMNS = ["VoxAngeles R", "PFER", "TIMIT R", "PFER"]
@@ -92,7 +91,7 @@ def signals(training: Corpora, validation: Corpora, options) -> None:
     heard = [(hear(model, clips), clips) for clips in (validation.voxangeles, validation.timit)]
     table = []
     for name in ("none", *SIGNALS):
-        decoder = PeakDecoder(settings_of(model), [each for each in SIGNALS if each != name])
+        decoder = PeakDecoder(model.search_settings(), [each for each in SIGNALS if each != name])
         both = [decoded_scores(decoder, *pair) for pair in heard]
         table.append([name, *(each[key] for each in both for key in ("r_value", "pfer"))])
     print_table(["Signal left out", *COLUMNS], table)
@@ -131,7 +130,7 @@ def unseen(training: Corpora, validation: Corpora, options) -> None:
     letters = set(LEFT_OUT)
     kept = [clip for clip in training.clips if not letters & set("".join(clip.phones))]
     model = learned([Source(kept)], options.steps)
-    decoder, outcomes = SegmentalDecoder(settings_of(model)), {}
+    decoder, outcomes = SegmentalDecoder(model.search_settings()), {}
     for clip, frame_scores in zip(validation.clips, hear(model, validation.clips), strict=True):
         same = [other for other in validation.clips if other.speaker == clip.speaker]
         found = decoder.recognize(frame_scores, inventory=tuple(phones_of(same)))

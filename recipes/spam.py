@@ -7,11 +7,11 @@ aligned by `--aligner`, which is by default the model of release 0.2.0.
 """
 
 import argparse
-import warnings
+import time
+from functools import partial
 from pathlib import Path
 
 import torch
-from transformers import pipeline
 
 from benchmarks.spam_data import Corpora, hear, load_rows, load_split, validate
 from phonoscope.files import atomic_folder, refuse_existing
@@ -24,12 +24,12 @@ from phonoscope.spam.fitting.starting import new_model, with_phones
 from phonoscope.spam.fitting.training import count_phones, train_network
 from phonoscope.spam.inference import recognizer_for
 from phonoscope.training import Schedule
-from recipes import spam_labels as labels
+from recipes.spam_distilling import Distillation, narrow, take_phones
 
-BATCH_SECONDS = 24
-SCHEDULE = Schedule(6500, 2e-3, weight_decay=0.05, precision="bf16")
-DECODING = {"prior_power": 1.5}  # chosen on the validation part
-ALIGNER = str(Path(__file__).parents[1] / "tests" / "spam" / "released" / "format-1")
+LARGE = {"backbone": "openai/whisper-small", "layer": 8, "adapter_rank": 32, "head_size": 256}
+DEFAULT = {"backbone": "openai/whisper-tiny", "layer": 4, "head_size": 128}
+FEED_FORWARD_SIZE = 768
+OWN_PRIORS = 0.9
 TRAINING_DATA = [
     "VoxAngeles: train",
     "TIMIT: train",
@@ -39,42 +39,66 @@ TRAINING_DATA = [
 ]
 
 
-def label(data: Path, work: Path, aligner: str) -> dict[str, list[Clip]]:
-    pipe = pipeline("phone-recognition", model=aligner)
-    corpora = {
-        "commonvoice": labels.from_common_voice(data / "commonvoice" / "train"),
-        "librispeech": labels.from_librispeech(data / "librispeech" / "dev-clean"),
-        "speechocean": labels.from_speechocean(data / "speechocean" / "train"),
+def sources(timed: Corpora, labelled: dict, *, distilling: bool, own=OWN_PRIORS) -> list[Source]:
+    """A student has its teacher for English, and for speech whose phones are not known."""
+    world, learners, books = (
+        labelled["commonvoice"][0] + labelled["amharic"][0],
+        labelled["speechocean"][0],
+        labelled["librispeech"][0],
+    )
+    varied = partial(Source, marks_optional=True, own_priors=own)
+    if not distilling:
+        english = partial(Source, convention=1, marks_optional=True)
+        found = [varied(timed.voxangeles, 0.48), Source(timed.timit, 0.08), varied(world, 0.3)]
+        return [*found, english(books, 0.09), english(learners, 0.05)]
+    unknown = {"commonvoice": 0.15, "librispeech": 0.12, "speechocean": 0.07, "vctk": 0.03}
+    clips = {name: labelled[name][1] for name in unknown}
+    clips |= {
+        "librispeech": clips["librispeech"] + books,
+        "speechocean": clips["speechocean"] + learners,
     }
-    with warnings.catch_warnings(action="ignore"):  # of stretches that fit badly
-        return {k: labels.aligned(pipe, v, work / f"{k}.json") for k, v in corpora.items()}
+    found = [varied(timed.voxangeles, 0.3), Source(timed.timit, 0.04), varied(world, 0.29)]
+    return found + [Source(clips[name], share, weight=0) for name, share in unknown.items()]
 
 
-def sources(timed: Corpora, labelled: dict[str, list[Clip]]) -> list[Source]:
-    return [
-        Source(timed.voxangeles, 0.5, marks_optional=True),
-        Source(timed.timit, 0.09),
-        Source(labelled["commonvoice"], 0.21, marks_optional=True),
-        Source(labelled["librispeech"], 0.14, convention=1, marks_optional=True),
-        Source(labelled["speechocean"], 0.06, convention=1, marks_optional=True),
-    ]
-
-
-def train(model, sources: list[Source], schedule: Schedule, state: Path):
-    """The whole encoder learns, at a twentieth of the heads' rate."""
-
+def train(model, sources: list[Source], schedule: Schedule, **options):
     def report(status) -> None:
-        if status.step % 100 == 0:
-            print(status.step, {k: round(v, 2) for k, v in status.losses.items()}, flush=True)
+        if status.step % 250 == 0:
+            losses = {name: round(value, 2) for name, value in status.losses.items()}
+            print(time.strftime("%X"), status.step, losses, flush=True)
 
+    train_network(model, sources, schedule, progress=report, **options)
+    return model.requires_grad_(False)
+
+
+def train_large(timed: Corpora, sources: list[Source], schedule: Schedule, shape=LARGE, **options):
+    """Adapters and heads learn. The backbone stays as it is downloaded."""
+    model = new_model(timed.clips[::16], **shape)
     model = with_phones(model, phones_of([clip for each in sources for clip in each.clips]))
     count_phones(model.heads.phone_vectors, sources)
-    model.requires_grad_(True).keep_backbone()
-    model.backbone.encoder.embed_positions.requires_grad_(False)
-    train_network(
-        model, sources, schedule, batch_seconds=BATCH_SECONDS, state_file=state, progress=report
-    )
-    return model.requires_grad_(False)
+    model.requires_grad_(True).backbone.requires_grad_(False)
+    return train(model, sources, schedule, **options)
+
+
+def new_student(timed: Corpora, teacher, shape=DEFAULT, size=FEED_FORWARD_SIZE):
+    model = new_model(timed.clips[::16], **shape)
+    heard = [torch.from_numpy(clip.samples).to(model.device).float() for clip in timed.clips[::8]]
+    narrow(model.backbone, size, heard)
+    model.config.channels = teacher.config.channels
+    model.activation_map = torch.nn.Linear(model.config.hidden_size, len(model.config.channels))
+    model.heads = type(model.heads)(model.config, model.spectrogram.bands)
+    take_phones(model, teacher)
+    model.keep_backbone()
+    return model
+
+
+def distil(model, teacher, sources: list[Source], schedule: Schedule, **options):
+    """The whole of the student learns."""
+    model = with_phones(model, phones_of([clip for each in sources for clip in each.clips]))
+    count_phones(model.heads.phone_vectors, sources)
+    model.requires_grad_(True).backbone.encoder.embed_positions.requires_grad_(False)
+    objective = partial(Distillation, teacher=teacher)
+    return train(model, sources, schedule, objective_of=objective, **options)
 
 
 def calibrated(model, validation: Corpora):

@@ -16,6 +16,7 @@ register_with_transformers()
 _MODULES = {
     "SpamConfig": "spam",
     "SpamForPhoneSegmentation": "spam",
+    "SpamProcessor": "spam",
     "SparcleConfig": "sparcle",
     "SparcleModel": "sparcle",
     "SparcleTokenizer": "sparcle",

@@ -116,6 +116,17 @@ def evaluate(
         return
     languages = scores["languages"] if len(scores["languages"]) > 1 else {}
     _print_scores("%", {**languages, f"all {len(dataset):,} recordings": scores}, {})
+    if contrasts := scores["contrasts"]:
+        print()
+        rows = [
+            [
+                name,
+                *(f"{100 * each[key]:.1f}" for key in ("precision", "recall")),
+                str(each["count"]),
+            ]
+            for name, each in contrasts.items()
+        ]
+        print_table(["contrast", "precision", "recall", "labelled"], rows)
     if confusions := scores["confusions"][:_CONFUSIONS_SHOWN]:
         print()
         rows = [[label or "-", heard or "-", str(count)] for label, heard, count in confusions]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from phonoscope.annotation import Chunk
-from phonoscope.metrics import boundary_scores, confusions, phone_scores
+from phonoscope.metrics import boundary_scores, confusions, contrast_scores, phone_scores
 from phonoscope.recognition.references import read_reference
 from phonoscope.recognition.results import raised
 
@@ -46,7 +46,7 @@ def evaluate(
     progress: Callable[[int, int], object] | None = None,
     **options: Any,
 ) -> dict[str, Any]:
-    """`scores`, the same under `languages` for each language, and the commonest `confusions`."""
+    """`scores`, the same under `languages` for each language, `contrasts` and `confusions`."""
     rows = list(dataset)
     labelled = [read_reference(row) for row in rows]
     # All channels are heard, as when transcribing, since each tells what is crosstalk in another.
@@ -70,5 +70,6 @@ def evaluate(
             for language, numbers in sorted(languages.items())
             if any(references[number] for number in numbers)
         },
+        "contrasts": contrast_scores(predictions, references),
         "confusions": confusions(predictions, references)[:COMMONEST],
     }

@@ -7,8 +7,8 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from phonoscope.annotation import Segment
-from phonoscope.audio import Recording
+from phonoscope.annotation import Chunk, Segment
+from phonoscope.audio import SAMPLE_RATE, Recording, Samples
 from phonoscope.errors import PhonoscopeError, naming
 from phonoscope.phonology import parse_transcript
 from phonoscope.recognition.alignment.letter_learning import MOST_SECONDS, learn_letters
@@ -16,6 +16,7 @@ from phonoscope.recognition.alignment.transcripts import Timed, judge_phones, ti
 from phonoscope.recognition.frame_scores import FrameScores
 from phonoscope.recognition.inference.network import Network
 from phonoscope.recognition.inference.streaming import Inference
+from phonoscope.recognition.live import Listener
 from phonoscope.recognition.pronunciation.assessment import assess
 from phonoscope.recognition.request import TEXT, Options, Request, make_request
 from phonoscope.recognition.results import (
@@ -38,6 +39,8 @@ from phonoscope.text.g2p import Lexicon
 
 Outcome = Result | PhonoscopeError
 Scored = tuple[list[FrameScores], Request] | PhonoscopeError
+
+LIVE_OPTIONS = ("inventory", "language", "notation")
 
 
 class Recognizer:
@@ -103,6 +106,32 @@ class Recognizer:
         scores, contrasts = self.score(request), request.options.phones(allophones=False)
         judged = judge_phones(self._aligner, scores[0], transcript, contrasts)
         return assess(transcript, *judged, contrasts) | self._activations(scores, request.options)
+
+    def live(
+        self, blocks: Iterable[Any], sampling_rate: int = SAMPLE_RATE, **options: Any
+    ) -> Iterator[Chunk]:
+        """Each chunk once, as soon as it is final, from arrays of samples as they arrive."""
+        listener = self.listen(sampling_rate, **options)
+
+        def chunks() -> Iterator[Chunk]:
+            for block in blocks:
+                yield from listener.feed(block)
+            yield from listener.finish()
+
+        return chunks()
+
+    def listen(self, sampling_rate: int = SAMPLE_RATE, **options: Any) -> Listener:
+        """`live`, for a caller that is handed the blocks. It takes an inventory or a language."""
+        if others := [name for name in options if name not in LIVE_OPTIONS]:
+            raise PhonoscopeError(f"Live input takes {', '.join(LIVE_OPTIONS)}, not {others[0]!r}.")
+        asked = self.options.updated(options)
+        asked = Options(inventory=asked.inventory, language=asked.language)
+        asked.phones(allophones=True)  # an unknown language is refused before anyone speaks
+
+        def recognize(samples: Samples) -> list[Segment]:
+            return self._recognized(self.inference.window(samples - samples.mean()), asked)
+
+        return Listener(recognize, sampling_rate)
 
     def score(self, request: Request) -> list[FrameScores]:
         return [*map(raised, self.inference(request.recordings))]

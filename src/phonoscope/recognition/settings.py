@@ -3,35 +3,38 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from phonoscope.phonology import normalize, without_tone
+from phonoscope.phonology.table import table
 from phonoscope.recognition.channels import FEATURE_CHANNELS, SILENCE, feature_bits
 from phonoscope.recognition.frame_scores import Array
 
 LATEST_FORMAT_VERSION = 2
-PHONE_WEIGHTS_PREFIX = "heads.phone_vectors."
+SEARCH_MODULES = ("heads.phone_vectors.", "heads.segment_scorer.")
 # The features of the first segment and of the last, whether it is a run, and a constant.
 TRAITS = 2 * len(FEATURE_CHANNELS) + 2
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Fields of `SpamConfig`, and the weights of `PhoneVectors` by name, if the method has any."""
+    """Fields of `SpamConfig`, and the weights of the `SEARCH_MODULES`, named as within those."""
 
     method: str
     channels: Sequence[str]
     phones: Sequence[str]
-    decoding: Mapping[str, float]
+    decoding: Mapping[str, Any]
     calibration: Sequence[float] | None
     phone_weights: Mapping[str, Array]
 
     @classmethod
-    def from_config(cls, config: Mapping[str, Any], phone_weights: Mapping[str, Array]) -> Self:
+    def from_config(cls, config: Mapping[str, Any], weights: Mapping[str, Array]) -> Self:
         fields = ("method", "channels", "phones", "decoding", "calibration")
-        return cls(**{name: config[name] for name in fields}, phone_weights=phone_weights)
+        inner = {name.split(".", 2)[2]: each for name, each in weights.items()}
+        return cls(**{name: config[name] for name in fields}, phone_weights=inner)
 
 
 class Description(NamedTuple):
@@ -45,18 +48,35 @@ class Description(NamedTuple):
 def describe(labels: Sequence[str], fitted: Sequence[str]) -> Description:
     known = [label and normalize(label) for label in fitted]  # as this release spells them
     wanted = [label and normalize(label) for label in labels]
-    wanted = [label if label in known else without_tone(label) for label in wanted]
-
-    def matches(length: int | None) -> Array:
-        found = np.equal.outer(*([label[:length] for label in each] for each in (wanted, known)))
-        return (found / found.sum(1, keepdims=True).clip(min=1)).astype(np.float32)
+    heard = set(known)
+    wanted = [label if label in heard else without_tone(label) for label in wanted]
 
     traits = np.array([_traits(label) for label in labels], np.float32)
-    return Description(traits, matches(1), matches(None))
+    letters = ([label[:1] for label in each] for each in (wanted, known))
+    return Description(traits, matching(*letters), matching(wanted, known))
 
 
+def matching(wanted: Sequence[str], known: Sequence[str]) -> Array:
+    """`(wanted, known)`: 1 / their number for each of those that are equal, and otherwise 0."""
+    numbers = {name: number for number, name in enumerate([*wanted, *known])}
+    found = np.equal.outer(*([numbers[name] for name in each] for each in (wanted, known)))
+    return found / found.sum(1, keepdims=True, dtype=np.float32).clip(min=1)
+
+
+@lru_cache(4096)
 def _traits(label: str) -> np.ndarray:
     if label == SILENCE:
         return np.zeros(TRAITS)
     bits = feature_bits(label)
-    return np.concatenate([bits[0] / math.sqrt(2), bits[-1] / math.sqrt(2), [len(bits) > 1, 1]])
+    return _joined(bits[:1], bits[-1:], is_run=len(bits) > 1)[0]
+
+
+def table_traits() -> tuple[list[str], Array]:
+    """Every segment of PanPhon's table, and its traits."""
+    signs = np.frombuffer(",".join(table().values()).encode(), "S1")[::2].reshape(len(table()), -1)
+    bits = np.stack([signs == b"+", signs == b"-"], axis=-1).reshape(len(signs), -1)
+    return list(table()), _joined(bits, bits, is_run=False).astype(np.float32)
+
+
+def _joined(first: np.ndarray, last: np.ndarray, *, is_run: bool) -> np.ndarray:
+    return np.hstack([first / math.sqrt(2), last / math.sqrt(2), [[is_run, 1]] * len(first)])

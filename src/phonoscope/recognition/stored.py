@@ -14,7 +14,7 @@ from phonoscope.recognition.inference.graphs import (
 )
 from phonoscope.recognition.inference.network import OnnxNetwork
 from phonoscope.recognition.recognizer import Recognizer
-from phonoscope.recognition.settings import LATEST_FORMAT_VERSION, PHONE_WEIGHTS_PREFIX, Settings
+from phonoscope.recognition.settings import LATEST_FORMAT_VERSION, SEARCH_MODULES, Settings
 
 
 def open_recognizer(folder: Path) -> Recognizer | None:
@@ -26,9 +26,9 @@ def open_recognizer(folder: Path) -> Recognizer | None:
         graph = find_graph(folder / GRAPH_FILE, checkpoint_fingerprint(folder, config))
         with safe_open(folder / WEIGHTS_FILE, "numpy") as file:
             weights = {
-                name.removeprefix(PHONE_WEIGHTS_PREFIX): file.get_tensor(name).astype(np.float32)
+                name: file.get_tensor(name).astype(np.float32)
                 for name in file.keys()  # noqa: SIM118
-                if name.startswith(PHONE_WEIGHTS_PREFIX)
+                if name.startswith(SEARCH_MODULES)
             }
         settings = Settings.from_config(config, weights)
     except (OSError, ValueError, KeyError, TypeError, SafetensorError):

@@ -2,18 +2,20 @@
 
 import logging
 
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig, AutoModel, AutoProcessor
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from phonoscope.files import BUNDLED
 from phonoscope.spam.configuration_spam import SpamConfig
 from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation
 from phonoscope.spam.pipeline import PhoneRecognitionPipeline
+from phonoscope.spam.processing_spam import SpamProcessor
 
-__all__ = ["PhoneRecognitionPipeline", "SpamConfig", "SpamForPhoneSegmentation"]
+__all__ = ["PhoneRecognitionPipeline", "SpamConfig", "SpamForPhoneSegmentation", "SpamProcessor"]
 
 AutoConfig.register(SpamConfig.model_type, SpamConfig)
 AutoModel.register(SpamConfig, SpamForPhoneSegmentation)
+AutoProcessor.register(SpamConfig, SpamProcessor)
 PIPELINE_REGISTRY.register_pipeline(
     "phone-recognition",
     pipeline_class=PhoneRecognitionPipeline,

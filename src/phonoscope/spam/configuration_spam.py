@@ -26,6 +26,7 @@ class SpamConfig(CheckpointConfig):
         head_size: The width of the learned heads.
         head_blocks: How many blocks they have at the encoder's frame rate.
         embedding_size: The width of the space that 10 ms ticks and phones are compared in.
+        segment_size: The width of the network that judges whole segments, or 0 for none.
         adapter_rank: The rank of the learned corrections to the encoder's layers, or 0 for none.
         local_level: Whether the spectrogram follows the level of the speech nearby. Otherwise, as
             in format 1, each window is scaled by its peak.
@@ -50,10 +51,11 @@ class SpamConfig(CheckpointConfig):
         head_size: int = 192,
         head_blocks: int = 4,
         embedding_size: int = 64,
+        segment_size: int = 0,
         adapter_rank: int = 0,
         local_level: bool = False,
         corrections: int = 0,
-        decoding: dict[str, float] | None = None,
+        decoding: dict[str, Any] | None = None,
         calibration: list[float] | None = None,
         **kwargs: Any,
     ) -> None:
@@ -70,6 +72,7 @@ class SpamConfig(CheckpointConfig):
         self.head_size = head_size
         self.head_blocks = head_blocks
         self.embedding_size = embedding_size
+        self.segment_size = segment_size
         self.adapter_rank = adapter_rank
         self.local_level = local_level
         self.corrections = corrections

@@ -5,7 +5,6 @@ import torch
 from phonoscope.recognition.inference.network import Network, OnnxNetwork
 from phonoscope.recognition.recognizer import Recognizer
 from phonoscope.recognition.request import Options
-from phonoscope.recognition.settings import PHONE_WEIGHTS_PREFIX, Settings
 from phonoscope.spam.export import graph_of
 from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation
 from phonoscope.spam.torch_network import TorchNetwork
@@ -20,13 +19,4 @@ def recognizer_for(
         network = OnnxNetwork(graph_of(model), threads=torch.get_num_threads())
     else:
         network = TorchNetwork(model, tuned=tuned)
-    return Recognizer(network, settings_of(model), options)
-
-
-def settings_of(model: SpamForPhoneSegmentation) -> Settings:
-    weights = {
-        name.removeprefix(PHONE_WEIGHTS_PREFIX): each.to("cpu", torch.float32, copy=True).numpy()
-        for name, each in model.state_dict().items()
-        if name.startswith(PHONE_WEIGHTS_PREFIX)
-    }
-    return Settings.from_config(vars(model.config), weights)
+    return Recognizer(network, model.search_settings(), options)

@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from phonoscope.backbone.padding import tick_mask, with_neighbours
 from phonoscope.recognition.clock import TICKS_PER_FRAME
+from phonoscope.recognition.search.segment_cues import CUES, PROBES, correction
 from phonoscope.spam.configuration_spam import SpamConfig
 from phonoscope.spam.phone_vectors import PhoneVectors
 
@@ -28,6 +29,22 @@ class Block(nn.Module):
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
         wide = self.widen(with_neighbours(self.norm(states), mask, self.distance))
         return states + self.narrow(self.dropout(functional.relu(wide)))
+
+
+class SegmentScorer(nn.Module):
+    """The weights of `segment_cues.correction`, which runs after the search."""
+
+    def __init__(self, size: int, width: int) -> None:
+        super().__init__()
+        self.from_mean = nn.Linear(size, width, bias=False)
+        self.from_probes = nn.Linear(PROBES * size, width, bias=False)
+        self.from_cues = nn.Linear(CUES, width)
+        self.to_embedding = nn.Linear(width, size, bias=False)
+        self.dropout = nn.Dropout(2 * DROPOUT)
+
+    def forward(self, means: Tensor, probed: Tensor, cues: Tensor) -> Tensor:
+        weights = dict(self.named_parameters())
+        return correction(weights, self.dropout(means), self.dropout(probed), cues)
 
 
 class LearnedHeads(nn.Module):
@@ -53,6 +70,9 @@ class LearnedHeads(nn.Module):
         self.boundary = nn.Linear(fine, 1)
         self.embedding = nn.Linear(fine, config.embedding_size)
         self.phone_vectors = PhoneVectors(config.phones, config.embedding_size)
+        self.segment_scorer = None
+        if config.segment_size:
+            self.segment_scorer = SegmentScorer(config.embedding_size, config.segment_size)
 
     def forward(
         self,

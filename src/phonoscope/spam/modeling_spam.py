@@ -6,24 +6,28 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import torch
 from torch import Tensor, nn
 from transformers.utils import ModelOutput, cached_file
 
 from phonoscope.backbone import Backbone, build_backbone, load_backbone
 from phonoscope.backbone.encoders import WhisperBackbone
-from phonoscope.backbone.padding import frame_mask, pad_to_frames
+from phonoscope.backbone.padding import frame_mask, pad_to_frames, tick_mask
 from phonoscope.backbone.spectrogram import Spectrogram
 from phonoscope.checkpoint import CompleteModel
 from phonoscope.recognition.clock import frame_count
 from phonoscope.recognition.inference.graphs import GRAPH_FILE, WEIGHTS_FILE
+from phonoscope.recognition.settings import SEARCH_MODULES, Settings
 from phonoscope.spam.adapters import Adapters
 from phonoscope.spam.configuration_spam import SpamConfig
 from phonoscope.spam.export import save_graph
 from phonoscope.spam.learned_heads import LearnedHeads
+from phonoscope.spam.objective.batch_loss import batch_loss
 from phonoscope.spam.paper.heads import PaperHeads
 
 HUB_OPTIONS = ("cache_dir", "local_files_only", "token")
 MOST_EXPORTED_PARAMETERS = 400_000_000  # an ONNX file holds 2 GB
+PADDING_LOGIT = -100  # as a Trainer pads its predictions
 
 
 @dataclass
@@ -31,6 +35,7 @@ class SpamOutput(ModelOutput):
     """Frames are 20 ms and ticks are 10 ms. Tick t starts at t / 100 seconds.
 
     Args:
+        loss: If labels were given.
         activations: `(batch, frames, channels)`, the activation map before its sigmoid.
         embeddings: `(batch, ticks, size)`, to be compared with phone vectors. `learned` only.
         boundary_logits: `(batch, ticks)`, for a boundary at each tick's start. `learned` only.
@@ -38,6 +43,7 @@ class SpamOutput(ModelOutput):
         filter_bank: `(batch, ticks, 40)`. `paper` only.
     """
 
+    loss: Tensor | None = None
     activations: Tensor | None = None
     embeddings: Tensor | None = None
     boundary_logits: Tensor | None = None
@@ -55,6 +61,7 @@ class SpamForPhoneSegmentation(CompleteModel):
     config: SpamConfig
     main_input_name = "input_values"
     input_modalities = "audio"
+    accepts_loss_kwargs = False
     backbone: Backbone
     graph_file: Path | None = None  # of the checkpoint that it was loaded from
 
@@ -77,14 +84,34 @@ class SpamForPhoneSegmentation(CompleteModel):
         self.post_init()
 
     def forward(
-        self, input_values: Tensor, lengths: Tensor | None = None, convention: Tensor | None = None
+        self,
+        input_values: Tensor,
+        attention_mask: Tensor | None = None,
+        labels: Tensor | None = None,
+        *,
+        lengths: Tensor | None = None,
+        convention: Tensor | None = None,
     ) -> SpamOutput:
-        """
+        """`SpamProcessor` makes the first three arguments.
+
         Args:
-            input_values: `(batch, samples)` at 16 kHz and any level, zero past each length.
-            lengths: `(batch,)` samples, or None if nothing is padding.
+            input_values: `(batch, samples)` at 16 kHz and any level.
+            attention_mask: `(batch, samples)`, 0 in the padding after each item.
+            labels: Phones, with times or without. With them the output has a `loss`.
+            lengths: In place of a mask, `(batch,)` samples, past which `input_values` is zero.
             convention: See `LearnedHeads`. For training only.
         """
+        if attention_mask is not None:
+            input_values, lengths = input_values * attention_mask, attention_mask.long().sum(1)
+        output = self._scores(input_values, lengths, convention)
+        if labels is None:
+            return output
+        sizes = [input_values.shape[1]] * len(labels) if lengths is None else lengths.tolist()
+        return SpamOutput(batch_loss(self, output, sizes, labels), **output)
+
+    def _scores(
+        self, input_values: Tensor, lengths: Tensor | None, convention: Tensor | None
+    ) -> SpamOutput:
         waveforms = pad_to_frames(input_values)
         mask = frame_mask(lengths, frame_count(input_values.shape[1]))
         spectrogram = self.spectrogram(waveforms, mask)
@@ -96,11 +123,23 @@ class SpamForPhoneSegmentation(CompleteModel):
         activations = self.activation_map(hidden_states[-1])
         if self.config.method == "paper":
             previous, bank = self.heads(hidden_states[-1], waveforms)
-            return SpamOutput(activations, previous_activations=previous, filter_bank=bank)
+            return SpamOutput(None, activations, previous_activations=previous, filter_bank=bank)
         spectrogram = spectrogram.to(activations.dtype)
-        return SpamOutput(
-            activations, *self.heads(hidden_states, activations, spectrogram, mask, convention)
+        embeddings, boundaries = self.heads(
+            hidden_states, activations, spectrogram, mask, convention
         )
+        if (ticks := tick_mask(mask)) is not None:
+            boundaries = boundaries.masked_fill(~ticks[..., 0], PADDING_LOGIT)
+        return SpamOutput(None, activations, embeddings, boundaries)
+
+    def search_settings(self) -> Settings:
+        """A snapshot of what the search needs."""
+        weights = {
+            name: each.to("cpu", torch.float32, copy=True).numpy()
+            for name, each in self.state_dict().items()
+            if name.startswith(SEARCH_MODULES)
+        }
+        return Settings.from_config(vars(self.config), weights)
 
     def _shares_spectrogram(self) -> bool:
         return (

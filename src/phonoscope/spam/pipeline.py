@@ -10,8 +10,11 @@ from typing import Any
 import numpy as np
 from transformers import Pipeline
 
+from phonoscope.annotation import Chunk
+from phonoscope.audio import SAMPLE_RATE
 from phonoscope.errors import PhonoscopeError
 from phonoscope.recognition.frame_scores import FrameScores
+from phonoscope.recognition.live import Listener
 from phonoscope.recognition.recognizer import Recognizer
 from phonoscope.recognition.request import Options, Request, make_request
 from phonoscope.recognition.results import Result, raised
@@ -71,7 +74,7 @@ class PhoneRecognitionPipeline(Pipeline):
 
     def __call__(self, inputs: Any, *, num_workers: int | None = None, **options: Any) -> Any:  # type: ignore[override]
         """A result for one input, a list for a collection, and an iterator for an iterator."""
-        if _is_one_input(inputs):
+        if is_one_input(inputs):
             return self([inputs], **options)[0]
         results = map(raised, self.stream(inputs, **options))
         return results if isinstance(inputs, Iterator) else list(results)
@@ -83,6 +86,16 @@ class PhoneRecognitionPipeline(Pipeline):
     def align_corpus(self, inputs: Iterable[Any], **options: Any) -> tuple[Lexicon, Iterator[Any]]:
         """See `Recognizer.align_corpus`."""
         return self.recognizer.align_corpus(inputs, **{"batch_size": self._batch_size} | options)
+
+    def live(
+        self, blocks: Iterable[Any], sampling_rate: int = SAMPLE_RATE, **options: Any
+    ) -> Iterator[Chunk]:
+        """See `Recognizer.live`."""
+        return self.recognizer.live(blocks, sampling_rate, **options)
+
+    def listen(self, sampling_rate: int = SAMPLE_RATE, **options: Any) -> Listener:
+        """See `Recognizer.listen`."""
+        return self.recognizer.listen(sampling_rate, **options)
 
     def assess(self, audio: Any, phones: str | list[str], **options: Any) -> Result:
         """See `Recognizer.assess`."""
@@ -101,7 +114,7 @@ class PhoneRecognitionPipeline(Pipeline):
         return self.recognizer.decode(*scored)
 
 
-def _is_one_input(inputs: Any) -> bool:
+def is_one_input(inputs: Any) -> bool:
     single = str | bytes | bytearray | memoryview | os.PathLike | Mapping | io.IOBase
     if isinstance(inputs, single) or hasattr(inputs, "read") or hasattr(inputs, "get_all_samples"):
         return True

@@ -30,7 +30,7 @@ class TorchNetwork:
             row[: len(window)] = window
         lengths = None if min(sizes) == max(sizes) else torch.tensor(sizes, device=self.device)
         with sdpa_kernel(ATTENTION):
-            output = self.model(torch.from_numpy(padded).to(self.device), lengths)
+            output = self.model(torch.from_numpy(padded).to(self.device), lengths=lengths)
         arrays = {name: tensor.float().cpu().numpy() for name, tensor in output.items()}
         return [
             keep_frames({name: each[row] for name, each in arrays.items()}, slice(0, frames))

@@ -8,8 +8,9 @@ import json
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,7 @@ from accelerate.utils import send_to_device
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
+from torch.utils.data import DataLoader
 
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import atomic_file
@@ -113,6 +115,7 @@ def train(
     parts: Sequence[Iterable[Any]] | None = None,
     identity: str = "",
     overwrite: bool = False,
+    workers: int = 0,
     validate: Callable[[], dict[str, float]] | None = None,
     progress: Callable[[Status], None] | None = None,
 ) -> Report:
@@ -125,6 +128,7 @@ def train(
         parts: Parameters, or parameter groups, for each optimizer. By default one takes them all.
         identity: Describes the data and options. A state saved under another is refused.
         overwrite: Start afresh instead of refusing such a state.
+        workers: Processes that draw the batches instead, to keep up with a GPU.
         validate: Runs on every process, in eval mode and without gradients.
         progress: Called after each step, on the main process.
     """
@@ -155,17 +159,16 @@ def train(
         with torch.no_grad():
             return validate() if validate else {}
 
+    is_cuda = accelerator.device.type == "cuda"  # Apple's GPUs may read a copy before it ends
     step, seconds, waiting = first, 0.0, 0.0
     done = step >= schedule.steps
     model.train()
-    with ThreadPoolExecutor(1) as prefetcher:
-        coming = deque(prefetcher.submit(draw, step + i) for i in range(PREFETCHED_BATCHES))
+    with closing(_prefetched(draw, range(step, schedule.steps), workers)) as batches:
         while not done:
             started = time.perf_counter()
-            batch = coming.popleft().result()
+            batch = next(batches)
             waiting += time.perf_counter() - started
-            coming.append(prefetcher.submit(draw, step + PREFETCHED_BATCHES))
-            batch = send_to_device(batch, accelerator.device, non_blocking=True)
+            batch = send_to_device(batch, accelerator.device, non_blocking=is_cuda)
             torch.manual_seed(int(np.random.SeedSequence(seeds(step)).generate_state(1)[0]))
             values = updater.step(losses, batch, schedule.rate_factor(step))
             step += 1
@@ -183,6 +186,22 @@ def train(
                 progress(Status(step, schedule.steps, values, validation))
     accelerator.wait_for_everyone()
     return Report(step, first, seconds, waiting, measure())
+
+
+def _prefetched(
+    draw: Callable[[int], Batch], steps: range, workers: int
+) -> Generator[Batch, None, None]:
+    if workers:
+        loader: Any = partial(DataLoader, batch_size=None, pin_memory=torch.cuda.is_available())
+        yield from loader(
+            steps, num_workers=workers, collate_fn=draw, multiprocessing_context="fork"
+        )
+        return
+    with ThreadPoolExecutor(1) as prefetcher:
+        coming = deque(prefetcher.submit(draw, step) for step in steps[:PREFETCHED_BATCHES])
+        for step in steps:
+            coming.append(prefetcher.submit(draw, step + PREFETCHED_BATCHES))
+            yield coming.popleft().result()
 
 
 class _Updater:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from phonoscope.audio import Recording, Seconds
+from phonoscope.audio import SAMPLE_RATE, Recording, Samples, Seconds
 from phonoscope.errors import PhonoscopeError
 from phonoscope.recognition.clock import FRAME_SECONDS
 from phonoscope.recognition.frame_scores import FrameScores, Outputs, Stitcher
@@ -75,6 +75,13 @@ class Inference:
         finally:
             queue.close()
             readers.shutdown(cancel_futures=True)
+
+    def window(self, samples: Samples) -> FrameScores:
+        """Scores for audio no longer than a window, in this thread."""
+        (whole,) = windows([samples], frames=self.frames, margin=self.margin)
+        return FrameScores(
+            "Live audio", len(samples) / SAMPLE_RATE, **self.network([whole.samples])[0]
+        )
 
     def _read(self, recording: Recording, queue: WindowQueue, progress: Progress | None) -> Reading:
         stitcher = Stitcher()

@@ -1,17 +1,19 @@
-"""The learned method's decoder, which chooses boundaries and labels together."""
+"""The learned method's decoder, which finds segments with their labels, then judges each whole."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from phonoscope.recognition.channels import is_vowel
+from phonoscope.recognition.channels import SILENCE
 from phonoscope.recognition.clock import TICK_SECONDS
 from phonoscope.recognition.frame_scores import Array, FrameScores
 from phonoscope.recognition.search.hypothesis import Hypothesis, Times, inside
 from phonoscope.recognition.search.paths import Timing, segment
+from phonoscope.recognition.search.relabelling import Candidates, all_phones, relabel
+from phonoscope.recognition.search.segment_cues import PAUSE, VOWEL, correction, probes, timing_cues
 from phonoscope.recognition.search.vocabulary import Vocabularies, Vocabulary
 from phonoscope.recognition.settings import Settings
 
@@ -20,7 +22,8 @@ Ticks = NDArray[np.integer]
 WEAKEST_BOUNDARY = -5.0  # lower peaks are never worth a cut
 CERTAIN = 1e4
 NEIGHBOURS = 4
-STEPS_AT_ONCE = 4096  # some minutes, so that memory does not grow with steps times labels
+SEARCHED_LABELS = 160  # the commonest find the boundaries, and the second pass has all the rest
+STEPS_AT_ONCE = 2048  # some minutes, so that memory does not grow with steps times labels
 # Someone who marks a segment expects a phone in it, unless it is plainly a pause.
 MARKED_SILENCE_PENALTY = 4.0
 SHORTEST_MARKED_SILENCE = 5  # ticks
@@ -36,6 +39,9 @@ class Weights:
         boundary_bonus: Earned by every boundary. Raise it for more phones.
         repeat_boundary: What a boundary must earn to stand between two of the same label.
         prior_power: Of the phones' frequencies, in free recognition. Above 1 favours common ones.
+        unheard: The odds of a phone never fitted, beside those of its letter and marks.
+        bonuses: Earned by a label with each of `metrics.contrasts.CONTRASTS`, in free recognition.
+        inventory_bonuses: The same, among phones that the user names.
         inventory_floor: Added to the prior of each phone that the user names.
         aligned_tick: As `tick`, when the phones are known.
         aligned_duration: As `duration`, when the phones are known.
@@ -48,6 +54,9 @@ class Weights:
     boundary_bonus: float = 0.0
     repeat_boundary: float = 1.0
     prior_power: float = 1.0
+    unheard: float = 0.1
+    bonuses: Mapping[str, float] = field(default_factory=dict)
+    inventory_bonuses: Mapping[str, float] = field(default_factory=dict)
     inventory_floor: float = 0.05
     aligned_tick: float = 0.12
     aligned_duration: float = 1.2
@@ -59,8 +68,9 @@ class SegmentalDecoder:
     def __init__(self, settings: Settings) -> None:
         self.weights, self.calibration = Weights(**settings.decoding), settings.calibration
         self.vocabularies = Vocabularies(settings)
-        self._free = self.vocabularies.fitted.sharpened(self.weights.prior_power)
-        self._inventory = lru_cache(16)(self.vocabularies.vocabulary)
+        self._segment_weights = settings.phone_weights
+        self._judges_segments = "to_embedding.weight" in settings.phone_weights
+        self._choices = lru_cache(16)(self._choose_among)
 
     def recognize(
         self,
@@ -69,7 +79,7 @@ class SegmentalDecoder:
         inventory: tuple[str, ...] | None = None,
         boundaries: Times | None = None,
     ) -> Hypothesis:
-        logits = frame_scores.boundary_logits
+        logits, offset = frame_scores.boundary_logits, 0
         if boundaries is None:
             cuts = np.concatenate([[0], _peaks(frame_scores), [len(logits)]])
             sums, sizes = np.add.reduceat(frame_scores.embeddings, cuts[:-1]), np.diff(cuts)
@@ -77,16 +87,16 @@ class SegmentalDecoder:
             openings = logits.take(cuts, mode="clip")
             earned = openings + self.weights.boundary_bonus
         else:
-            edges = boundaries
+            edges, offset = boundaries, round(boundaries[0] / TICK_SECONDS)
             sums, sizes = pool(frame_scores, edges)
             cuts = np.concatenate([[0], np.cumsum(sizes)])
             openings = np.zeros(len(cuts), np.float32)
             earned = openings + CERTAIN
 
-        vocabulary = self._inventory(inventory) if inventory else self._free
-        found = []
+        vocabulary, candidates = self._choices(inventory or ())
+        labels, kept, cues = [], [], []
         for part in _blocks(earned):
-            scores = self._scores(vocabulary, sums[part], sizes[part])
+            scores = self._scores(vocabulary, sums[part], sizes[part], is_free=not inventory)
             if boundaries is not None:
                 too_short = sizes[part] < SHORTEST_MARKED_SILENCE
                 scores[:, 0] -= MARKED_SILENCE_PENALTY * sizes[part] + CERTAIN * too_short
@@ -94,32 +104,58 @@ class SegmentalDecoder:
             timing = Timing(
                 cuts[around], earned[around], self.weights.duration * vocabulary.durations
             )
-            units, starts, *confidence = self._search(scores, timing)
-            found.append((units, starts + part.start, *confidence))
-        units, starts, *confidence = map(np.concatenate, zip(*found, strict=True))
-        kept = np.append(starts, len(sizes))
-        ticks = np.diff(cuts[kept])
-        weakest_edge = np.minimum(openings[kept[:-1]], openings[kept[1:]]).clip(-3, 3)
-        cues = [*confidence, weakest_edge, np.log(ticks), *_kind(vocabulary, units)]
-        labels = [vocabulary.labels[unit] for unit in units]
-        return Hypothesis(labels, edges[kept], np.stack(cues, axis=1))
+            units, starts = self._search(vocabulary, scores, timing)
+            steps = np.append(starts + part.start, part.stop)
+            ticks, kinds = np.diff(cuts[steps]), vocabulary.kinds[units]
+            means = np.add.reduceat(sums[part], starts) / ticks[:, None].astype(np.float32)
+            means = self._corrected(means, frame_scores.embeddings, cuts[steps] + offset, kinds)
+            names, sureness = relabel(candidates, means)
+            labels += [name if unit else SILENCE for name, unit in zip(names, units, strict=True)]
+            weakest_edge = np.minimum(openings[steps[:-1]], openings[steps[1:]]).clip(-3, 3)
+            kept.append(steps[:-1])
+            odds, evenness, frequency = sureness.T
+            found = odds, evenness, weakest_edge, np.log(ticks), kinds == VOWEL, frequency
+            cues.append(np.column_stack([*found, _running_speech(kinds)]))
+        return Hypothesis(labels, edges[np.concatenate([*kept, [len(sizes)]])], np.vstack(cues))
 
-    def _search(self, scores: Array, timing: Timing) -> tuple[np.ndarray, ...]:
-        """Each segment's label, its first step, and `_confidence` in it."""
+    def _choose_among(self, inventory: tuple[str, ...]) -> tuple[Vocabulary, Candidates]:
+        """The labels of the search, and those of the second pass."""
+        weights, vocabularies = self.weights, self.vocabularies
+        if inventory:
+            vocabulary = vocabularies.vocabulary(inventory)
+            priors = vocabulary.log_priors(weights.inventory_floor)
+            return vocabulary, Candidates.of(vocabulary, priors, weights.inventory_bonuses)
+        fitted = vocabularies.fitted
+        if not self._judges_segments:
+            return fitted, Candidates.of(fitted, fitted.log_priors(), {})
+        candidates = all_phones(
+            vocabularies,
+            power=weights.prior_power,
+            unheard=weights.unheard,
+            bonuses=weights.bonuses,
+        )
+        common = np.sort(np.argsort(-fitted.shares[1:])[:SEARCHED_LABELS]) + 1
+        return vocabularies.vocabulary([fitted.labels[each] for each in common]), candidates
+
+    def _search(self, vocabulary: Vocabulary, scores: Array, timing: Timing) -> tuple[Ticks, Ticks]:
+        """Each segment's label, and its first step."""
         scores *= self.weights.tick
         path = segment(scores, timing=timing)
         # A long phone can earn more as two; that takes a clear boundary to be believed.
-        is_new = np.diff(path.units, prepend=-1) != 0
+        same = vocabulary.letters[path.units] if self._judges_segments else path.units
+        is_new = np.diff(same, prepend=-1) != 0
         is_new |= timing.boundaries[path.starts] > self.weights.repeat_boundary
-        units, starts = path.units[is_new], path.starts[is_new]
-        ticks = np.diff(timing.cuts[np.append(starts, len(scores))])
-        means = np.add.reduceat(scores, starts)
-        means /= (self.weights.tick * ticks[:, None]).astype(np.float32)
-        return units, starts, *_confidence(means, units)
+        return path.units[is_new], path.starts[is_new]
 
-    def _scores(self, vocabulary: Vocabulary, sums: Array, sizes: Ticks) -> Array:
+    def _corrected(self, means: Array, embeddings: Array, cuts: Ticks, kinds: Ticks) -> Array:
+        if not self._judges_segments:
+            return means
+        probed = embeddings[probes(cuts, len(embeddings))]
+        return means + correction(self._segment_weights, means, probed, timing_cues(cuts, kinds))
+
+    def _scores(self, vocabulary: Vocabulary, sums: Array, sizes: Ticks, *, is_free: bool) -> Array:
         """`(steps, labels)` log probabilities, each row up to a constant."""
-        if vocabulary is self._free:
+        if is_free:
             return log_scores(vocabulary, sums, sizes)
         scores = log_scores(vocabulary, sums, sizes, floor=self.weights.inventory_floor)
         # Speech that the inventory fits badly is still speech, so all phones vote against silence.
@@ -177,17 +213,7 @@ def _peaks(frame_scores: FrameScores) -> Ticks:
     return np.flatnonzero(peaks) + 1
 
 
-def _kind(vocabulary: Vocabulary, chosen: Ticks) -> tuple[np.ndarray, ...]:
-    """Vowels, rare phones and phones outside running speech are wrong more often than they seem."""
-    vowels = np.array([is_vowel(vocabulary.labels[unit]) for unit in chosen])
-    spoken = np.convolve(chosen != 0, np.ones(2 * NEIGHBOURS + 1))[NEIGHBOURS:-NEIGHBOURS]
-    return vowels, np.log(vocabulary.shares[chosen] + 1e-4), spoken / (2 * NEIGHBOURS + 1)
-
-
-def _confidence(means: Array, chosen: Ticks) -> tuple[Array, Array]:
-    """The log odds of each chosen label, and how evenly the labels share the probability."""
-    means -= means.max(1, keepdims=True)
-    shares = np.exp(means, out=means)
-    shares /= shares.sum(1, keepdims=True)
-    own = shares[np.arange(len(chosen)), chosen].clip(1e-4, 1 - 1e-4)
-    return np.log(own / (1 - own)), np.einsum("ij,ij->i", shares, shares)
+def _running_speech(kinds: Ticks) -> np.ndarray:
+    """The share of phones among the segments nearby. A lone one is more often wrong."""
+    window = np.ones(2 * NEIGHBOURS + 1)
+    return np.convolve(kinds != PAUSE, window / len(window))[NEIGHBOURS:-NEIGHBOURS]

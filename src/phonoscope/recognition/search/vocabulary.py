@@ -1,15 +1,18 @@
 """A set of labels as the search needs them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phonoscope.phonology import segments, without_tone
+from phonoscope.phonology.symbols import MARKS
 from phonoscope.recognition.channels import SILENCE
 from phonoscope.recognition.frame_scores import Array
-from phonoscope.recognition.settings import Settings, describe
+from phonoscope.recognition.search.segment_cues import kind_of
+from phonoscope.recognition.settings import Settings, describe, matching
 
 LONGEST_TICKS = 30  # durations past this all score alike
 DURATION_SPREAD = 0.6  # of log duration: wide, since speaking rates differ as much as phones
@@ -32,11 +35,15 @@ class Vocabulary:
     shares: Array
     durations: Array
 
-    def sharpened(self, power: float) -> "Vocabulary":
-        """With the phones' shares raised to `power`. Silence keeps its own."""
-        phones = self.shares[1:] ** power
-        phones *= self.shares[1:].sum() / phones.sum()
-        return replace(self, shares=np.append(self.shares[:1], phones))
+    @cached_property
+    def kinds(self) -> NDArray[np.integer]:
+        return np.array([kind_of(label) for label in self.labels])
+
+    @cached_property
+    def letters(self) -> NDArray[np.integer]:
+        """A number that is the same for labels that differ only in their marks."""
+        bare = ["".join(x for x in label if x not in MARKS) for label in self.labels]
+        return np.unique(bare, return_inverse=True)[1]
 
     def log_priors(self, floor: float = 0.0) -> Array:
         return np.log(self.shares + np.float32(floor)) + np.float32(UNHEARD_BONUS) * (
@@ -60,6 +67,18 @@ class Vocabularies:
         table = np.array([self._columns[label] for label in labels]).T.copy()
         durations, shares, vectors = np.split(table, [LONGEST_TICKS + 1, LONGEST_TICKS + 2])
         return Vocabulary(labels, vectors, shares[0], durations)
+
+    @cached_property
+    def traits(self) -> Array:
+        """Of the fitted labels."""
+        return describe(self._labels, self._labels[:1]).traits
+
+    def unheard_vectors(self, phones: Sequence[str], traits: Array) -> Array:
+        """`(size, phones)`: a quick way to the vectors of thousands that were never fitted."""
+        letters, numbers = np.unique([phone[0] for phone in phones], return_inverse=True)
+        residuals = matching(letters.tolist(), [label[:1] for label in self._labels])
+        residuals = residuals @ self._weights["letter_residuals.weight"].T
+        return (traits @ self._weights["composition.weight"].T + residuals[numbers]).T
 
     def _units(self, phone: str) -> Sequence[str]:
         """A run that was never fitted, such as `stɹ`, is aligned segment by segment."""

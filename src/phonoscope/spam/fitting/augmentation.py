@@ -17,7 +17,7 @@ HARMONICS = 6
 def augment(batch: Batch) -> Tensor:
     """`(batch, samples)` at the batch's speed, each changed in its own way."""
     sources = batch.sources.float()
-    samples = batch.labels.shape[1] * TICK_SAMPLES
+    samples = batch.targets.labels.shape[1] * TICK_SAMPLES
     size = samples + UNIT_SAMPLES
     sampler = _Sampler(len(sources), sources.device)
     hertz = torch.fft.rfftfreq(size, 1 / SAMPLE_RATE, device=sources.device)

@@ -14,12 +14,12 @@ from phonoscope.audio import SAMPLE_RATE
 from phonoscope.recognition.clock import FRAME_SAMPLES, TICK_SAMPLES
 from phonoscope.spam.clips import Clip
 from phonoscope.spam.fitting.held_vowels import with_held_vowel
+from phonoscope.spam.objective.targets import Example, TargetMaker, Targets
 
 # Lengths and speeds come from short lists, so that every FFT has a quick size.
 UNIT_SAMPLES = 20 * FRAME_SAMPLES
 EXAMPLE_UNITS = (3, 4, 7, 11, 16)
 SPEEDS = (0.85, 0.9, 0.95, 1.0, 1.0, 1.05, 1.1, 1.15, 1.25)
-BOUNDARY_SPREAD_TICKS = 1.1
 QUIET_MARGIN_SAMPLES = 800  # next to speech, a margin still holds some of it
 SPEECHLESS_SHARE = 0.07
 HELD_VOWEL_SHARE = 0.06
@@ -36,12 +36,17 @@ class Source:
             another way, such as from a dictionary: they teach sounds, but not habits.
         marks_optional: Whether a speaker's labels that never use a mark, such as length, say
             nothing about it. Otherwise they say that it is absent.
+        own_priors: How far a speaker's own phones are the only rivals, from 0 to 1. Then no
+            recording's sound is learned as a sign of its transcriber's choice of symbols.
+        weight: Of the labels in the loss. With 0 they only show where speech is.
     """
 
     clips: Sequence[Clip]
     share: float = 1.0
     convention: int = 0
     marks_optional: bool = False
+    own_priors: float = 0.0
+    weight: float = 1.0
 
 
 class Batch(NamedTuple):
@@ -49,16 +54,14 @@ class Batch(NamedTuple):
 
     sources: Tensor  # (batch, samples), with a spare unit for reverberation to die away in
     lengths: Tensor
-    labels: Tensor  # (batch, ticks)
-    weights: Tensor  # (batch, ticks): 0 in padding, and less in a long phone than a short one
-    boundaries: Tensor  # (batch, ticks): 1 at a boundary, fading with distance
     speakers: Tensor  # (batch,): indices of `BatchMaker.speakers`
     softest: Tensor  # (batch,): the gain of the softest clip
+    targets: Targets
 
 
 class BatchMaker:
     def __init__(self, sources: Sequence[Source], labels: Sequence[str], *, seconds: float) -> None:
-        self.seconds = seconds
+        self.seconds, self.targets = seconds, TargetMaker(labels)
         self.numbers = {label: number for number, label in enumerate(labels)}
         self.speakers: list[tuple[list[Clip], Source]] = []
         chances = []
@@ -77,22 +80,18 @@ class BatchMaker:
         ticks = units * UNIT_SAMPLES // TICK_SAMPLES
         sources = np.zeros((count, round((units + 1) * UNIT_SAMPLES * speed)), np.float16)
         lengths, softest = np.zeros(count, np.int64), np.ones(count, np.float32)
-        labels = np.zeros((count, ticks), np.int64)
-        weights, boundaries = np.zeros((2, count, ticks), np.float32)
-        speakers = random.choice(len(self.speakers), count, p=self.chances)
+        speakers, examples = random.choice(len(self.speakers), count, p=self.chances), []
         for row, speaker in enumerate(speakers):
             if random.random() < UNEVEN_SHARE:
                 softest[row] = 10 ** (random.uniform(SOFTEST_DECIBELS, 0) / 20)
             canvas = sources[row, : round(units * UNIT_SAMPLES * speed)]
-            numbers, spans, used = self._compose(
-                canvas, self.speakers[speaker][0], softest[row], random
-            )
+            clips, source = self.speakers[speaker]
+            numbers, spans, used = self._compose(canvas, clips, softest[row], random)
             lengths[row] = min(used / speed, units * UNIT_SAMPLES)
-            heard = slice(0, lengths[row] // TICK_SAMPLES)
-            spans = spans / (speed * TICK_SAMPLES)
-            _mark(numbers, spans, labels[row, heard], weights[row, heard], boundaries[row, heard])
-        arrays = sources, lengths, labels, weights, boundaries, speakers, softest
-        return Batch(*map(torch.from_numpy, arrays))
+            heard = lengths[row] // TICK_SAMPLES
+            examples.append(Example(numbers, spans / (speed * TICK_SAMPLES), heard, source.weight))
+        arrays = map(torch.from_numpy, (sources, lengths, speakers, softest))
+        return Batch(*arrays, self.targets(examples, ticks, random))  # type: ignore[call-arg]
 
     def _compose(
         self,
@@ -148,26 +147,3 @@ def _room_tone(canvas: NDArray[np.float16], clip: Clip) -> None:
         tone = clip.samples[: max(0, int(clip.spans[0, 0] * SAMPLE_RATE) - QUIET_MARGIN_SAMPLES)]
     if len(tone) >= QUIET_MARGIN_SAMPLES:
         canvas[:] = np.resize(np.concatenate([tone, tone[::-1]]), len(canvas))
-
-
-def _mark(
-    numbers: NDArray[np.int64],
-    spans: NDArray[np.float64],
-    labels: NDArray[np.int64],
-    weights: NDArray[np.float32],
-    boundaries: NDArray[np.float32],
-) -> None:
-    """Write one example's targets from spans in ticks."""
-    weights[:] = 0.5
-    present = spans[:, 1] - spans[:, 0] > 0.5
-    if not present.any():
-        return
-    numbers, (starts, ends) = numbers[present], spans[present].T
-    time = np.arange(len(labels))
-    owner = np.searchsorted(starts, time + 0.5, side="right") - 1
-    spoken = (owner >= 0) & (time + 0.5 < ends[owner])
-    labels[spoken] = numbers[owner[spoken]]
-    weights[spoken] = np.sqrt(10 / (ends - starts).clip(min=3))[owner[spoken]]
-    edges = np.concatenate([starts, ends])
-    distance = np.abs(time[:, None] - edges).min(1)
-    boundaries[:] = np.exp(-0.5 * (distance / BOUNDARY_SPREAD_TICKS) ** 2)

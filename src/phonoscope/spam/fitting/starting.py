@@ -16,6 +16,7 @@ from phonoscope.spam.phone_vectors import PhoneVectors
 from phonoscope.training import start_accelerator
 
 CLIPS_FOR_A_START = 300  # learned heads go on to train the map, so it need only be near
+SEGMENT_SIZE = 128
 
 
 def new_model(
@@ -25,6 +26,7 @@ def new_model(
     config = SpamConfig(**settings)
     is_paper = config.method == "paper"
     config.local_level = not is_paper
+    config.segment_size = 0 if is_paper else SEGMENT_SIZE
     backbone = load_backbone(config.backbone, config.layer, config.backbone_revision)
     backbone.to(start_accelerator().device)
     parts = []

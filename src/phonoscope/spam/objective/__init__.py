@@ -1,0 +1,1 @@
+"""The loss of the learned method, which `fit`, the recipes and a stock `Trainer` all use."""
