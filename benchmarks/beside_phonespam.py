@@ -24,13 +24,13 @@ BACKBONE, LAYER = "facebook/wav2vec2-base-960h", 4
 LONG_FILES = 20
 
 
-def fit_peer(python: str, data: Path) -> Path:
+def fit_peer(python: str, data: Path, device: str = "cpu") -> Path:
     """phonespam fitted on `timit/train`, by the three commands of its README."""
     folder = cache_folder("phonespam")
     commands = [
         f"prepare_datasets --dataset_type timit --output_dir . --dataset_path {data / 'timit'}",
         f"extract_features --model {BACKBONE} --layer_index {LAYER} --pool center --split train "
-        "--dataset_csv timit-raw.csv --device cpu --output_path features.pkl",
+        f"--dataset_csv timit-raw.csv --device {device} --output_path features.pkl",
         "train --features_pkl features.pkl --output_dir model",
     ]
     for command in [] if (folder / "model").exists() else commands:

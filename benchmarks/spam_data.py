@@ -7,7 +7,7 @@ from phonoscope import load_textgrids, load_timit
 from phonoscope.annotation import to_chunks
 from phonoscope.phonology import without_tone
 from phonoscope.recognition.evaluation import scores
-from phonoscope.spam.clips import Clip, read_clips
+from phonoscope.spam.clips import Clip, phones_of, read_clips
 from phonoscope.spam.inference import recognizer_for
 
 # Between them they mark length, aspiration, ejectives, nasalisation and affricates.
@@ -52,6 +52,15 @@ def _toneless(clip: Clip) -> Clip:
 
 def _is_held_out(row: dict) -> bool:
     return row["language"] in VALIDATION_LANGUAGES or row["speaker"] in VALIDATION_SPEAKERS
+
+
+def language_of(clip: Clip) -> str:
+    return clip.speaker.split()[0]
+
+
+def inventories(clips: list[Clip]) -> dict[str, tuple[str, ...]]:
+    languages = {language_of(clip) for clip in clips}
+    return {x: tuple(phones_of([c for c in clips if language_of(c) == x])) for x in languages}
 
 
 def hear(model, clips: list[Clip]) -> list:

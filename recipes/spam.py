@@ -1,9 +1,15 @@
-"""Rebuild the bundled SPAM model, in about two hours of one CPU core that has bfloat16.
+"""Rebuild the bundled SPAM models, in about a quarter of an hour of one H100.
 
-python -m recipes.spam ../shared/data WORK OUTPUT
+python -m recipes.spam_labels DATA WORK
+python -m recipes.spam DATA WORK STAGE
 
-WORK keeps labels and training states, so that the same command resumes. The text-only corpora are
-aligned by `--aligner`, which is by default the model of release 0.2.0.
+Each stage saves WORK/STAGE, and resumes if it is stopped. In order, they are:
+
+large-validated    adapters and heads on Whisper-small, without the validation languages
+large              the same, with them
+default-validated  a small model distilled from large-validated
+default            that model, distilled further from large
+bundle             both finished models, with the settings that suit their validated twins
 """
 
 import argparse
@@ -13,29 +19,41 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.spam_data import Corpora, hear, load_rows, load_split, validate
+from benchmarks.spam_data import Corpora, load_rows, load_split
 from phonoscope.files import atomic_folder, refuse_existing
 from phonoscope.loading import load_model
 from phonoscope.recognition.evaluation import evaluate
-from phonoscope.spam.clips import Clip, phones_of
+from phonoscope.spam.clips import phones_of
 from phonoscope.spam.fitting.batches import Source
-from phonoscope.spam.fitting.calibration import calibrate
 from phonoscope.spam.fitting.starting import new_model, with_phones
 from phonoscope.spam.fitting.training import count_phones, train_network
 from phonoscope.spam.inference import recognizer_for
 from phonoscope.training import Schedule
 from recipes.spam_distilling import Distillation, narrow, take_phones
+from recipes.spam_labels import CORPORA, read_labelled
+from recipes.spam_tuning import tune
 
+TASK = "phone-recognition"
 LARGE = {"backbone": "openai/whisper-small", "layer": 8, "adapter_rank": 32, "head_size": 256}
 DEFAULT = {"backbone": "openai/whisper-tiny", "layer": 4, "head_size": 128}
 FEED_FORWARD_SIZE = 768
 OWN_PRIORS = 0.9
+STUDENT_BACKBONE_RATE = 0.25
+LARGE_SCHEDULE = Schedule(3000, 2e-3, weight_decay=0.05, save_every=2000)
+SCHEDULES = {  # and the seconds of audio in a batch
+    "large-validated": (LARGE_SCHEDULE, 100),
+    "large": (LARGE_SCHEDULE, 100),
+    "default-validated": (Schedule(6000, 2e-3, weight_decay=0.05, muon=True, save_every=2000), 250),
+    "default": (Schedule(4000, 1e-3, weight_decay=0.05, muon=True, save_every=2000, seed=1), 250),
+}
 TRAINING_DATA = [
     "VoxAngeles: train",
     "TIMIT: train",
     "Common Voice: train",
-    "LibriSpeech: dev-clean",
+    "ALFFA Amharic: train",
+    "LibriSpeech",
     "speechocean762: train",
+    "VCTK",
 ]
 
 
@@ -63,7 +81,7 @@ def sources(timed: Corpora, labelled: dict, *, distilling: bool, own=OWN_PRIORS)
 
 def train(model, sources: list[Source], schedule: Schedule, **options):
     def report(status) -> None:
-        if status.step % 250 == 0:
+        if status.step % 250 == 1:
             losses = {name: round(value, 2) for name, value in status.losses.items()}
             print(time.strftime("%X"), status.step, losses, flush=True)
 
@@ -101,48 +119,59 @@ def distil(model, teacher, sources: list[Source], schedule: Schedule, **options)
     return train(model, sources, schedule, objective_of=objective, **options)
 
 
-def calibrated(model, validation: Corpora):
-    model.config.decoding = DECODING
-    decoder = recognizer_for(model, tuned=False).decoder
-    found = [decoder.recognize(scores) for scores in hear(model, validation.clips)]
-    model.config.calibration = calibrate(found, validation.clips)
-    return model
+def trained(stage: str, data: Path, work: Path, **options):
+    timed, validation = load_split(data)
+    if not stage.endswith("-validated"):
+        timed += validation
+    labelled = {corpus: read_labelled(data, work, corpus) for corpus in CORPORA}
+    schedule, options["batch_seconds"] = SCHEDULES[stage]
+    options["state_file"] = work / f"{stage}.state"
+    if stage.startswith("large"):
+        return train_large(timed, sources(timed, labelled, distilling=False), schedule, **options)
+    teacher = load_model(TASK, work / stage.replace("default", "large"))
+    if stage == "default":
+        student = load_model(TASK, work / "default-validated")
+    else:
+        student = new_student(timed, teacher)
+    heard = sources(timed, labelled, distilling=True)
+    return distil(student, teacher, heard, schedule, backbone_rate=STUDENT_BACKBONE_RATE, **options)
 
 
-def save(model, data: Path, output: Path) -> None:
-    """In float16, with what its card says. The test folders are only scored."""
+def bundle(name: str, data: Path, work: Path, output: Path) -> None:
+    """With what its card says. The test folders are only scored."""
+    model, twin = (load_model(TASK, work / stage) for stage in (name, f"{name}-validated"))
     config = model.config
+    config.decoding, config.calibration = tune(twin, load_split(data)[1])
     config.license, config.training_data = "cc-by-nc-sa-4.0", TRAINING_DATA
-    recognizer = recognizer_for(model.half().float())
+    recognizer = recognizer_for(model)
     for corpus, rows in load_rows(data, "test").items():
         found = evaluate(recognizer, rows)
         config.scores |= {f"{corpus}/test/{k}": round(found[k], 5) for k in ("r_value", "pfer")}
+    # The large model's graph would hold its backbone, so it is exported where it is used.
+    save(model, output, with_graph=name == "default")
+
+
+def save(model, output: Path, *, with_graph: bool = False) -> None:
     with atomic_folder(output) as folder:
-        model.half().save_pretrained(folder)
+        model.cpu().half()
+        model.save_pretrained(folder, state_dict=None if with_graph else model.state_dict())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("output", type=Path)
-    parser.add_argument("--aligner", default=ALIGNER)
+    parser.add_argument("stage", choices=[*SCHEDULES, "bundle"])
+    parser.add_argument("--workers", type=int, default=3, help="processes that make batches")
     options = parser.parse_args()
-    refuse_existing(options.output, overwrite=False)
-    options.work.mkdir(parents=True, exist_ok=True)
+    data, work, stage = options.data, options.work, options.stage
+    refuse_existing(work / stage, overwrite=False)
     torch.manual_seed(0)
-    training, validation = load_split(options.data)
-    labelled = label(options.data, options.work, options.aligner)
-    for name, clips in labelled.items():
-        print(name, len(clips), "clips,", round(sum(c.duration for c in clips) / 60), "minutes")
-
-    if not (first := options.work / "first").exists():
-        model = new_model(training.clips[::8])
-        model = train(model, sources(training, labelled), SCHEDULE, options.work / "first.state")
-        model.save_pretrained(first)
-    model = load_model("phone-recognition", first)
-    print("Validation R-value and PFER, VoxAngeles then TIMIT:", validate(model, validation))
-    save(calibrated(model, validation), options.data, options.output)
+    if stage == "bundle":
+        bundle("default", data, work, work / stage / "spam")
+        bundle("large", data, work, work / stage / "spam-large")
+    else:
+        save(trained(stage, data, work, workers=options.workers), work / stage)
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def test_padding_and_merging_change_nothing(pipe, sentence):
     audio = torch.from_numpy(sentence[:16_000]).repeat(2, 1)
     audio[1, 7000:] = 0
     with torch.no_grad():
-        together = pipe.model(audio, torch.tensor([16_000, 7000]))
+        together = pipe.model(audio, torch.arange(16_000) < torch.tensor([[16_000], [7000]]))
         alone = pipe.model.merged()(audio[1:, :7000])
     for name, values in alone.items():
         expected = together[name][1:, : values.shape[1]]

@@ -70,6 +70,11 @@ class Options:
 
     def updated(self, given: Mapping[str, Any]) -> "Options":
         # Code written for the stock speech pipeline asks for timestamps, which are always there.
+        if (unit := given.get("return_timestamps")) not in (None, False, True, "char"):
+            raise PhonoscopeError(
+                f"return_timestamps={unit!r} cannot be met: chunks are phones. For the times of "
+                "words, give the text."
+            )
         given = {name: value for name, value in given.items() if name != "return_timestamps"}
         if unknown := [name for name in given if name not in OPTIONS]:
             raise PhonoscopeError(
@@ -121,6 +126,12 @@ def make_request(audio: Any, options: Options) -> Request:
     """`audio` is any audio input, or a dict with one under `"audio"` and options of its own."""
     own = {}
     if isinstance(audio, Mapping):
+        inner = audio.get("audio")
+        if any(isinstance(x, Mapping) and x.get("stride") is not None for x in (audio, inner)):
+            raise PhonoscopeError(
+                "An input cannot have a 'stride'. Give a whole recording of any length, or use "
+                "`live` for audio that is still arriving."
+            )
         own = {name: audio[name] for name in OPTIONS_OF_AN_INPUT if audio.get(name) is not None}
         # A data set's rows have a text too, and other columns beside it.
         if options.notation != TEXT and not audio.keys() <= {"audio", *OPTIONS_OF_AN_INPUT}:
