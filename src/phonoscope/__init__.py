@@ -23,6 +23,7 @@ _MODULES = {
     "SparcleForTextToSpeech": "tts",
     "SparcleTtsConfig": "tts",
     "fit": "spam.fitting",
+    "measure": "measuring",
     "load_recognizer": "loading",
     "load_timit": "corpora.labelled",
     "load_textgrids": "corpora.labelled",

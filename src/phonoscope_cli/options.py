@@ -96,6 +96,10 @@ FormatOption = Annotated[
     ),
 ]
 Plot = Annotated[bool, typer.Option("--plot", help="Also draw each recording, as NAME.png.")]
+Tones = Annotated[bool, typer.Option("--tones", help="Add each vowel's pitch shape, as 55 or 214.")]
+OneSpeaker = Annotated[
+    bool, typer.Option("--one-speaker", help="For --tones: all the recordings are of one person.")
+]
 AddTo = Annotated[
     Path | None,
     typer.Option(

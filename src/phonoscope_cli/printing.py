@@ -69,10 +69,13 @@ def _save(report: "Report", folder: Path, lexicon: "Lexicon | None") -> None:
 
 def _print_phones(name: str, result: dict[str, Any], *, with_words: bool) -> None:
     print(f"{name}: {result['text'] or 'no speech found'}")
-    header, rows = ["start", "end", "phone", "score", *["word"] * with_words], []
+    tones = {chunk["timestamp"][0]: chunk["text"] for chunk in result.get("tones", ())}
+    header = ["start", "end", "phone", "score", *["tone"] * bool(tones), *["word"] * with_words]
+    rows = []
     for chunk in result["chunks"]:
         start, end = chunk["timestamp"]
         rows.append([f"{start:.3f}", f"{end:.3f}", chunk["text"], f"{chunk['score']:.2f}"])
+        rows[-1] += [tones.get(start, "")] * bool(tones)
         if with_words:
             words = result["words"]
             word = words[bisect_right(words, start, key=lambda each: each["timestamp"][0]) - 1]

@@ -12,7 +12,9 @@ from phonoscope_cli.options import Format, Notation, TranscriptNotation
 from phonoscope_cli.printing import print_report, print_result
 
 if TYPE_CHECKING:
-    from phonoscope.archive import Destination, Job
+    from phonoscope.archive import Destination, Job, Task
+
+_ONE_SPEAKER, _SECONDS_FOR_A_RANGE = "one speaker", 10
 
 
 def transcribe(
@@ -24,6 +26,8 @@ def transcribe(
     language: options.Language = None,
     tier: options.Tiers = None,
     notation: options.NotationOption = Notation.ipa,
+    tones: options.Tones = False,
+    one_speaker: options.OneSpeaker = False,
     plot: options.Plot = False,
     uncertain: options.Uncertain = 0,
     add_to: options.AddTo = None,
@@ -38,7 +42,7 @@ def transcribe(
         from phonoscope.phonology import language_inventory
 
         language_inventory(language)  # one message, not one for each recording
-    jobs = _jobs(sources, destination, tier, channel=channel)
+    jobs = _jobs(sources, destination, tier, channel=channel, tones=_tones(tones, one_speaker))
     _run(jobs, destination, model, device, uncertain, settings)
 
 
@@ -78,6 +82,8 @@ def align(
     model: options.Model = None,
     output: options.OutputFolder = None,
     format: options.FormatOption = None,
+    tones: options.Tones = False,
+    one_speaker: options.OneSpeaker = False,
     plot: options.Plot = False,
     uncertain: options.Uncertain = 0,
     add_to: options.AddTo = None,
@@ -99,7 +105,8 @@ def align(
     from phonoscope.recognition.request import Options
 
     typed = phones if text is None else text
-    jobs = _jobs(sources, destination, tier, channel=channel, align=True, typed=typed, **reading)
+    fields = {"channel": channel, "typed": typed, "tones": _tones(tones, one_speaker), **reading}
+    jobs = _jobs(sources, destination, tier, align=True, **fields)
     if notation is None:
         is_text = is_text or (phones is None and are_in_spelling(jobs))
         notation = TranscriptNotation.text if is_text else TranscriptNotation.ipa
@@ -107,6 +114,26 @@ def align(
     # One message, not one for each recording.
     _ = Options().updated(settings | {"phones": typed}).lexicon
     _run(jobs, destination, model, device, uncertain, settings)
+
+
+def _tones(tones: bool, one_speaker: bool) -> str:
+    if one_speaker and not tones:
+        raise typer.BadParameter("--one-speaker is for --tones.")
+    return _ONE_SPEAKER if one_speaker else "each recording" * tones
+
+
+def _pitch_range(jobs: Sequence["Job"], tasks: Sequence["Task"]) -> Any:
+    """The recogniser's `tones`. All jobs count, so that a resumed run finds the same range."""
+    from phonoscope.archive.jobs import shared_pitch_range
+
+    if jobs[0].tones == _ONE_SPEAKER:
+        return shared_pitch_range(jobs) or True
+    if jobs[0].tones and min(task.recording.duration for task in tasks) < _SECONDS_FOR_A_RANGE:
+        tell(
+            "A short recording does not show its speaker's pitch range, so its tones' shapes count "
+            "but not their heights. If all are of one person, add --one-speaker."
+        )
+    return bool(jobs[0].tones)
 
 
 def _destination(
@@ -158,7 +185,7 @@ def _run(
         recognizer = load_recognizer(model, device=device or workers.device)
         seconds = sum(task.recording.duration for task in tasks)
         with progress_bar("Recognising", seconds, shown=workers.is_main) as bar:
-            settings = settings | {"progress": bar.advance}
+            settings = settings | {"progress": bar.advance, "tones": _pitch_range(jobs, tasks)}
             lexicon, results = process(recognizer, tasks, destination, **settings)
             for task, result in results:
                 if isinstance(result, Exception):

@@ -49,6 +49,17 @@ def labels_by_channel(
     return [labels_of(path, annotation, tier=name, notation=notation) for name in names]
 
 
+def phone_tiers(
+    path: Path, annotation: Annotation, *, tier: str | int | None, notation: str
+) -> list[Tier]:
+    """The tier asked for, or one for each speaker if they are named as in `Ada - phones`."""
+    if tier is not None:
+        return [find_tier(path, annotation.tiers, tier)]
+    return _matching(annotation.tiers, ".+ - phones") or [
+        _guess_tier(path, annotation.tiers, notation)
+    ]
+
+
 def labels_of(
     path: Path, annotation: Annotation, *, tier: str | int | None, notation: str
 ) -> Labels:

@@ -1,6 +1,7 @@
 """A labelled stretch of a recording, and its form in the pipeline's results."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,3 +43,10 @@ def fill_gaps(segments: Iterable[Segment], start: float, end: float) -> Iterator
         start = segment.end
     if end > start:
         yield Segment("", start, end)
+
+
+def text_around(inner: Segment, segments: Sequence[Segment]) -> str:
+    """That of the segment which holds the middle of `inner`, if one does."""
+    middle = (inner.start + inner.end) / 2
+    place = bisect_right(segments, middle, key=lambda each: each.start)
+    return segments[place - 1].text if place and middle < segments[place - 1].end else ""

@@ -1,17 +1,17 @@
 """CSV for spreadsheets: one phone a row."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from pathlib import Path
 
-from phonoscope.annotation.segment import Segment
-from phonoscope.annotation.tiers import PHONES, WORDS, Annotation, NotLabelsError, Tier
+from phonoscope.annotation.segment import Segment, text_around
+from phonoscope.annotation.tiers import PHONES, TONES, WORDS, Annotation, NotLabelsError, Tier
 from phonoscope.errors import PhonoscopeError
 from phonoscope.tables import FORMULA, read_table, render_table
 
 _COLUMNS = ("start", "end", "phone")
-_SCORE, _WORD, _TIER = "score", "word", "tier"
+_SCORE, _TIER = "score", "tier"
+_BESIDE = {"word": WORDS, "tone": TONES}
 
 
 def read(path: Path) -> Annotation:
@@ -33,23 +33,25 @@ def read(path: Path) -> Annotation:
                 f"but found {' '.join(row)[:60]!r}"
             ) from None
         tiers[cells.get(_TIER) or PHONES].append(entry)
-    others = [title for title in titles if title and title not in (*_COLUMNS, _SCORE, _WORD, _TIER)]
+    others = [
+        title for title in titles if title and title not in (*_COLUMNS, _SCORE, *_BESIDE, _TIER)
+    ]
     return Annotation([Tier(*each) for each in tiers.items()] or [Tier(PHONES, [])], source=others)
 
 
 def render(annotation: Annotation) -> str:
-    """Each tier but those of words, which go in a column beside their phones."""
-    words = {tier.name: tier.entries for tier in annotation.tiers if tier.name.endswith(WORDS)}
-    tiers = [tier for tier in annotation.tiers if tier.name not in words]
-    titles = [*_COLUMNS, _SCORE, *[_WORD] * bool(words), *[_TIER] * (len(tiers) > 1)]
+    """Each tier but those of words and tones, which go in a column beside their phones."""
+    beside = {tier.name: tier for tier in annotation.tiers if tier.name.endswith((WORDS, TONES))}
+    tiers = [tier for tier in annotation.tiers if tier.name not in beside]
+    kinds = {title: k for title, k in _BESIDE.items() if any(name.endswith(k) for name in beside)}
+    titles = [*_COLUMNS, _SCORE, *kinds, *[_TIER] * (len(tiers) > 1)]
     rows = []
     for tier in tiers:
-        spoken = words.get(tier.parent or "", [])
+        others = [beside.get(tier.name.removesuffix(PHONES) + kind) for kind in kinds.values()]
         for phone in tier.entries:
-            place = bisect_right(spoken, phone.start, key=lambda each: each.start) - 1
-            named = {_WORD: spoken[place].text if spoken else "", _TIER: tier.name}
-            cells = [phone.start, phone.end, phone.text, phone.score]
-            rows.append(cells + [named[title] for title in titles[len(cells) :]])
+            around = [text_around(phone, each.entries) if each else "" for each in others]
+            cells = [phone.start, phone.end, phone.text, phone.score, *around, tier.name]
+            rows.append(cells[: len(titles)])
     return render_table(titles, rows)
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from phonoscope.annotation.segment import Segment, from_chunks
 from phonoscope.errors import PhonoscopeError
 
-PHONES, WORDS = "phones", "words"
+PHONES, WORDS, TONES = "phones", "words", "tones"
 _CHANNEL = re.compile(r"channel (\d+) - ")
 
 
@@ -98,13 +98,19 @@ def tiers_of(result: Mapping[str, Any]) -> list[Tier]:
     if channels := result.get("channels"):
         speakers = [f"channel {each['channel']}" for each in channels]
         return [
-            Tier(f"{speaker} - {PHONES}", from_chunks(each["chunks"]), speaker=speaker)
+            replace(tier, name=f"{speaker} - {tier.name}", speaker=speaker)
             for speaker, each in zip(speakers, channels, strict=True)
+            for tier in _pair(each) + _tones(each)
         ]
     if "tiers" in result:
-        return [t for each in result["tiers"] for t in _pair(each, each["tier"])]
+        return [t for x in result["tiers"] for t in _pair(x, x["tier"]) + _tones(x, x["tier"])]
     # Text is aligned as by MFA, whose users' scripts count on words being the first tier.
-    return _pair(result) if "utterances" in result else _pair(result)[::-1]
+    return (_pair(result) if "utterances" in result else _pair(result)[::-1]) + _tones(result)
+
+
+def _tones(result: Mapping[str, Any], parent: str | None = None) -> list[Tier]:
+    name = TONES if parent is None else f"{parent} - {TONES}"
+    return [Tier(name, from_chunks(result["tones"]), parent=parent)] if "tones" in result else []
 
 
 def _pair(result: Mapping[str, Any], parent: str | None = None) -> list[Tier]:

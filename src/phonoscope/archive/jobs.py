@@ -9,16 +9,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from phonoscope.acoustics.tones import PitchRange, pitch_of, pitch_range
 from phonoscope.annotation import SUFFIXES, read_utterances
 from phonoscope.annotation.formats import TIERED_FORMATS
-from phonoscope.audio import find_audio
+from phonoscope.audio import find_audio, open_audio
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike, read_text
 from phonoscope.phonology.transcript import is_ordinary_spelling
 
 _PLAIN_SUFFIXES = (".txt", ".lab")
 _TIMIT_SPAN = re.compile(r"\A0 \d{4,} ")  # in samples, before the sentence
-_MOST_SAMPLED = 40
+_MOST_SAMPLED, _MOST_TRACKED = 40, 500
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Job:
         tiers: Those of such a file to work inside. To align, they can also be found.
         format: Of the outputs, if it was chosen. It decides between a TextGrid and an ELAN file.
         dictionary, spelling, language: How words are pronounced, on which outputs depend too.
+        tones: How the speaker's pitch range is found, if there is to be a tier of tones.
     """
 
     audio: Path
@@ -51,6 +53,7 @@ class Job:
     dictionary: Path | None = None
     spelling: Path | None = None
     language: str | None = None
+    tones: str = ""
 
     @cached_property
     def transcript_file(self) -> Path | None:
@@ -94,6 +97,7 @@ class Job:
         files |= {"dictionary": self.dictionary, "spelling table": self.spelling}
         texts = {"transcript": self.typed, "channel": self.channel, "language": self.language}
         texts["choice of tiers"] = "\n".join(self.tiers)
+        texts["choice of tones"] = self.tones
         return Sources(
             {role: path for role, path in files.items() if path},
             {role: str(text) for role, text in texts.items() if text},
@@ -109,6 +113,15 @@ def are_in_spelling(jobs: Sequence[Job]) -> bool:
             spoken = (e.text for t in given.get("tiers", ()) for e in t.entries if e.text.strip())
             texts += [given["phones"]] if "phones" in given else islice(spoken, _MOST_SAMPLED)
     return 2 * sum(map(is_ordinary_spelling, texts)) > len(texts)
+
+
+def shared_pitch_range(jobs: Sequence[Job]) -> PitchRange | None:
+    """Of recordings that are all of one speaker."""
+    tracks = []
+    for job in jobs[:: 1 + len(jobs) // _MOST_TRACKED]:
+        with suppress(PhonoscopeError):  # reported when the job is run
+            tracks.append(pitch_of(open_audio(job.audio, channel=job.channel)))
+    return pitch_range(tracks)
 
 
 def find_jobs(sources: Iterable[PathLike], **reading: Any) -> list[Job]:

@@ -47,6 +47,13 @@ def is_vowel(label: str) -> bool:
 
 
 @lru_cache(4096)
+def is_sonorant(label: str) -> bool:
+    """Voiced ones only: PanPhon counts h and ʔ among the sonorants."""
+    columns = [FEATURE_NAMES.index("son"), FEATURE_NAMES.index("voi")]
+    return label != SILENCE and bool((features(label)[:, columns] > 0).all())
+
+
+@lru_cache(4096)
 def marks(label: str) -> frozenset[tuple[str, bool]]:
     """A label's diacritics and tie bars, each with whether it stands on a vowel."""
     return frozenset(

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import Any
 
 from phonoscope.annotation import Chunk, Segment
@@ -18,6 +18,7 @@ from phonoscope.recognition.inference.network import Network
 from phonoscope.recognition.inference.streaming import Inference
 from phonoscope.recognition.live import Listener
 from phonoscope.recognition.pronunciation.assessment import assess
+from phonoscope.recognition.pronunciation.goodness import score_labelled
 from phonoscope.recognition.request import TEXT, Options, Request, make_request
 from phonoscope.recognition.results import (
     Result,
@@ -35,6 +36,7 @@ from phonoscope.recognition.search.peak_decoder import PeakDecoder
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder
 from phonoscope.recognition.settings import Settings
 from phonoscope.recognition.tiers import excerpts, scores_for, time_tier
+from phonoscope.recognition.tones import with_tones
 from phonoscope.text.g2p import Lexicon
 
 Outcome = Result | PhonoscopeError
@@ -107,6 +109,15 @@ class Recognizer:
         judged = judge_phones(self._aligner, scores[0], transcript, contrasts)
         return assess(transcript, *judged, contrasts) | self._activations(scores, request.options)
 
+    def judge(
+        self, labelled: Iterable[tuple[Recording, Sequence[Segment]]]
+    ) -> Iterator[list[float | None]]:
+        """For phones with times, the probability that each was said, or None if it has no label."""
+        recordings, phones = tee(labelled)
+        heard = self.inference(recording for recording, _ in recordings)
+        for scores, (_, own) in zip(heard, phones, strict=True):
+            yield score_labelled(self._aligner, raised(scores), own)
+
     def live(
         self, blocks: Iterable[Any], sampling_rate: int = SAMPLE_RATE, **options: Any
     ) -> Iterator[Chunk]:
@@ -160,6 +171,10 @@ class Recognizer:
         else:
             result = phones_result(self._recognized(scores[0], options))
         warn_of_misfits(request.recording.name, result)
+        if options.tones:
+            given = None if options.tones is True else options.tones
+            written = options.notation if options.notation != TEXT else "ipa"
+            result = with_tones(result, request.recording, given, written)
         return result | self._activations(scores, options)
 
     @property

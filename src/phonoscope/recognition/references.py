@@ -12,13 +12,17 @@ OVERHANG_SECONDS = 0.1
 
 
 def read_reference(row: Mapping[str, Any]) -> tuple[Recording, list[Chunk]]:
-    """Labels that outlast their recording are of another one, and are refused."""
     if "chunks" not in row:
         raise PhonoscopeError("This needs timed phones, but the corpus has no `chunks`.")
     recording = open_audio(row["audio"], channel=row.get("channel"))
     chunks = [chunk for chunk in row["chunks"] if not is_silence(chunk["text"])]
-    if chunks and (end := chunks[-1]["timestamp"][1]) > recording.duration + OVERHANG_SECONDS:
+    refuse_overhang(recording, chunks[-1]["timestamp"][1] if chunks else 0)
+    return recording, chunks
+
+
+def refuse_overhang(recording: Recording, end: float) -> None:
+    """Labels that outlast their recording are of another one."""
+    if end > recording.duration + OVERHANG_SECONDS:
         raise PhonoscopeError(
             f"{recording.name} lasts {recording.duration:.2f} s, but its labels run to {end:.2f} s."
         )
-    return recording, chunks

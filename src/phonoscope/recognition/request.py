@@ -1,12 +1,15 @@
 """What a caller asks of one recording, checked before any audio is decoded."""
 
+import math
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from phonoscope.acoustics.tones import PitchRange
 from phonoscope.annotation import Tier
 from phonoscope.audio import Recording, open_audio
 from phonoscope.audio.speakers import Owns, find_speakers
@@ -28,7 +31,7 @@ TASKS = ("phones", "text", "tiers", "within", "boundaries")
 OPTIONS = (
     *TASKS,
     *("inventory", "language", "dictionary", "spelling"),
-    *("notation", "channel", "return_activations"),
+    *("notation", "channel", "return_activations", "tones"),
 )
 # `language` is not among them: a data set's rows have such a column, and it asks for nothing.
 OPTIONS_OF_AN_INPUT = (*TASKS, "inventory", "channel")
@@ -51,6 +54,7 @@ class Options:
     notation: str = "ipa"
     channel: int | None = None
     return_activations: bool = False
+    tones: bool | PitchRange = False
 
     @property
     def is_text(self) -> bool:
@@ -195,9 +199,20 @@ def _tiers(given: Any) -> tuple[Tier, ...]:
     return tiers
 
 
+def _tones(given: Any) -> bool | PitchRange:
+    if isinstance(given, bool):
+        return given
+    with suppress(TypeError, ValueError):
+        low, high = map(float, given)
+        if 0 < low < high < math.inf:
+            return low, high
+    raise PhonoscopeError(f"tones is True, or a speaker's (low, high) in hertz, not {given!r:.60}.")
+
+
 _READERS: dict[str, Callable[[Any], Any]] = {
     "boundaries": _boundaries,
     "text": _text,
+    "tones": _tones,
     "tiers": _tiers,
     "within": _tiers,
     "dictionary": load_dictionary,

@@ -40,6 +40,7 @@ class PhoneRecognitionPipeline(Pipeline):
         boundaries: Label the segments between these times.
         notation: How phones and tiers are written: ipa, arpabet, xsampa, or text for spelling.
         channel: Listen to this channel alone, counted from 1.
+        tones: Add `"tones"`, each vowel's pitch shape. True, or the speaker's range in hertz.
         return_activations: Add `"activations"`, with `values`, `channels` and `times`.
 
     It runs a snapshot of the model, taken when it is built: int8 on a CPU and float16 on a GPU, or

@@ -84,6 +84,20 @@ def score_pronunciation(
     )
 
 
+def score_labelled(
+    decoder: SegmentalDecoder, frame_scores: FrameScores, phones: Sequence[Segment]
+) -> list[float | None]:
+    """`score_pronunciation` for phones that have their times already."""
+    if not (phones and len(frame_scores.embeddings)):
+        return [None] * len(phones)
+    edges = np.maximum.accumulate([time for phone in phones for time in (phone.start, phone.end)])
+    labels = [label for phone in phones for label in (phone.text, SILENCE)][:-1]
+    none = np.zeros(0)
+    alignment = Alignment(none.astype(int), labels, edges.clip(min=0), none, none.astype(int))
+    scores = score_pronunciation(decoder, frame_scores, alignment).scores[::2].astype(float)
+    return [round(s, 4) if p.text else None for p, s in zip(phones, scores.tolist(), strict=True)]
+
+
 @lru_cache(16)
 def _tolerances(labels: tuple[str, ...]) -> Array:
     """`(expected, heard)`: how much of what was heard counts for what was expected."""
