@@ -15,9 +15,8 @@ import soundfile
 from benchmarks.accuracy import joined
 from benchmarks.tables import print_table
 from phonoscope import load_recognizer, load_timit, measure
-from phonoscope.acoustics.tones import pitch_of, pitch_range
 from phonoscope.annotation import write_labels
-from phonoscope.audio import SAMPLE_RATE, find_audio, open_audio
+from phonoscope.audio import SAMPLE_RATE, find_audio
 from phonoscope.measuring.praat import QUANTITIES, TIME_STEP
 
 SHAPES = ("55", "35", "214", "51")
@@ -33,7 +32,7 @@ def nearest_tone(shape: str) -> int:
 def tones(folder: Path) -> None:
     """A syllable's shape is that of its longest entry. One without any is wrong."""
     files, recognizer, table = find_audio(folder), load_recognizer(), []
-    shared = pitch_range(pitch_of(open_audio(file)) for file in files)
+    shared = recognizer.pitch_range(files)
     for name, option in {"--one-speaker": shared, "Each file alone": True}.items():
         right = {tone: [] for tone in range(1, 5)}
         for file, result in zip(files, recognizer.stream(files, tones=option), strict=True):

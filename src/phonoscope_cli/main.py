@@ -10,7 +10,7 @@ import warnings
 
 import typer
 
-from phonoscope_cli import assess, demo, fit, push, sparcle, transcribe, tts
+from phonoscope_cli import assess, demo, fit, live, measure, push, sparcle, transcribe, tts
 from phonoscope_cli.console import complain, tell
 
 app = typer.Typer(
@@ -23,7 +23,9 @@ app = typer.Typer(
 )
 app.command()(transcribe.transcribe)
 app.command()(transcribe.align)
+app.command()(live.live)
 app.command()(assess.assess)
+app.command()(measure.measure)
 app.command()(fit.fit)
 app.command()(fit.evaluate)
 app.add_typer(sparcle.app, name="sparcle")

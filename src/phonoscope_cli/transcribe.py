@@ -122,12 +122,10 @@ def _tones(tones: bool, one_speaker: bool) -> str:
     return _ONE_SPEAKER if one_speaker else "each recording" * tones
 
 
-def _pitch_range(jobs: Sequence["Job"], tasks: Sequence["Task"]) -> Any:
+def _pitch_range(recognizer: Any, jobs: Sequence["Job"], tasks: Sequence["Task"]) -> Any:
     """The recogniser's `tones`. All jobs count, so that a resumed run finds the same range."""
-    from phonoscope.archive.jobs import shared_pitch_range
-
     if jobs[0].tones == _ONE_SPEAKER:
-        return shared_pitch_range(jobs) or True
+        return recognizer.pitch_range([j.audio for j in jobs], channel=jobs[0].channel) or True
     if jobs[0].tones and min(task.recording.duration for task in tasks) < _SECONDS_FOR_A_RANGE:
         tell(
             "A short recording does not show its speaker's pitch range, so its tones' shapes count "
@@ -185,7 +183,10 @@ def _run(
         recognizer = load_recognizer(model, device=device or workers.device)
         seconds = sum(task.recording.duration for task in tasks)
         with progress_bar("Recognising", seconds, shown=workers.is_main) as bar:
-            settings = settings | {"progress": bar.advance, "tones": _pitch_range(jobs, tasks)}
+            settings = settings | {
+                "progress": bar.advance,
+                "tones": _pitch_range(recognizer, jobs, tasks),
+            }
             lexicon, results = process(recognizer, tasks, destination, **settings)
             for task, result in results:
                 if isinstance(result, Exception):

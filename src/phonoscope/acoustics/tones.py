@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phonoscope.acoustics.pitch import HOP, Array, track_pitch
-from phonoscope.audio import SAMPLE_RATE, Recording, Seconds
+from phonoscope.audio import Recording
 
 PitchRange = tuple[float, float]  # hertz
 
@@ -14,20 +15,22 @@ RANGE_QUANTILES = (0.03, 0.97)
 NARROWEST_OCTAVES = 0.5  # or a monotone would be stretched over all five levels
 FEWEST_FRAMES = 4
 ONSET_SHARE = 0.12  # left out, since the consonant before it bends the pitch
-EDGE_SHARE = 0.15  # that is taken for the start, and for the end
+SMOOTHED_FRAMES = 3
 LEAST_TURN = 0.75  # levels past both ends, for a dip or a peak to be written
 CREAK_FRAMES = 4
 
 
-def pitch_of(recording: Recording) -> Array:
-    """Hertz every 10 ms, or 0, block by block so that memory stays flat."""
-    tracks, rest = [np.zeros(0, np.float32)], np.zeros(0, np.float32)
+def pitch_of(recording: Recording, wanted: NDArray[np.bool_]) -> Array:
+    """Hertz or 0 for every 10 ms, with all but the `wanted` ones muted: hum has a pitch too."""
+    track, rest, done = np.zeros(len(wanted), np.float32), np.zeros(0, np.float32), 0
     for block in recording.blocks():
         rest = np.concatenate([rest, block])
-        if whole := len(rest) // HOP * HOP:
-            tracks.append(track_pitch(rest[:whole]))
-            rest = rest[whole:]
-    return np.concatenate(tracks)
+        heard = wanted[done : done + len(rest) // HOP]
+        if heard.any():
+            muted = rest[: len(heard) * HOP] * heard.repeat(HOP)
+            track[done : done + len(heard)] = track_pitch(muted)
+        rest, done = rest[len(rest) // HOP * HOP :], done + len(heard)
+    return track
 
 
 def pitch_range(tracks: Iterable[Array]) -> PitchRange | None:
@@ -40,9 +43,8 @@ def pitch_range(tracks: Iterable[Array]) -> PitchRange | None:
     return float(2 ** (low - spare)), float(2 ** (high + spare))
 
 
-def chao_shape(track: Array, start: Seconds, end: Seconds, speaker: PitchRange) -> str:
+def chao_shape(hertz: Array, speaker: PitchRange) -> str:
     """Two digits, or three for a dip or a peak: 55, 35, 214. Empty if too little is voiced."""
-    hertz = track[round(start * SAMPLE_RATE / HOP) : round(end * SAMPLE_RATE / HOP)]
     if len(voiced := np.flatnonzero(hertz)) < FEWEST_FRAMES:
         return ""
     hertz, (low, high) = hertz[voiced[0] : voiced[-1] + 1], speaker
@@ -50,8 +52,7 @@ def chao_shape(track: Array, start: Seconds, end: Seconds, speaker: PitchRange) 
     if np.count_nonzero(hertz == 0) < CREAK_FRAMES:  # a longer break is creak, the lowest voice
         levels = levels[hertz > 0]
     levels = levels[round(ONSET_SHARE * len(levels)) :]
-    size = max(1, round(EDGE_SHARE * len(levels)))
-    smooth = np.median(np.lib.stride_tricks.sliding_window_view(levels, size), axis=1)
+    smooth = np.median(np.lib.stride_tricks.sliding_window_view(levels, SMOOTHED_FRAMES), axis=1)
     first, last = smooth[0], smooth[-1]
     dip, peak = min(first, last) - smooth.min(), smooth.max() - max(first, last)
     turn = [smooth.min() if dip > peak else smooth.max()] * bool(max(dip, peak) >= LEAST_TURN)

@@ -9,17 +9,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from phonoscope.acoustics.tones import PitchRange, pitch_of, pitch_range
 from phonoscope.annotation import SUFFIXES, read_utterances
 from phonoscope.annotation.formats import TIERED_FORMATS
-from phonoscope.audio import find_audio, open_audio
+from phonoscope.audio import find_audio
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike, read_text
 from phonoscope.phonology.transcript import is_ordinary_spelling
 
 _PLAIN_SUFFIXES = (".txt", ".lab")
 _TIMIT_SPAN = re.compile(r"\A0 \d{4,} ")  # in samples, before the sentence
-_MOST_SAMPLED, _MOST_TRACKED = 40, 500
+_MOST_SAMPLED = 40
 
 
 @dataclass(frozen=True)
@@ -113,15 +112,6 @@ def are_in_spelling(jobs: Sequence[Job]) -> bool:
             spoken = (e.text for t in given.get("tiers", ()) for e in t.entries if e.text.strip())
             texts += [given["phones"]] if "phones" in given else islice(spoken, _MOST_SAMPLED)
     return 2 * sum(map(is_ordinary_spelling, texts)) > len(texts)
-
-
-def shared_pitch_range(jobs: Sequence[Job]) -> PitchRange | None:
-    """Of recordings that are all of one speaker."""
-    tracks = []
-    for job in jobs[:: 1 + len(jobs) // _MOST_TRACKED]:
-        with suppress(PhonoscopeError):  # reported when the job is run
-            tracks.append(pitch_of(open_audio(job.audio, channel=job.channel)))
-    return pitch_range(tracks)
 
 
 def find_jobs(sources: Iterable[PathLike], **reading: Any) -> list[Job]:

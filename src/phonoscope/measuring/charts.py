@@ -85,8 +85,9 @@ def _draw_vowels(axes: Axes, vowels: dict[str, np.ndarray]) -> None:
         label = unicodedata.normalize("NFC", vowel)
         axes.text(*centre, label, size=20, color=colour, ha="center", va="center", **_TEXT)
     axes.set(title="Vowels: medians and one standard deviation", xlabel="F2 (Hz)", ylabel="F1 (Hz)")
-    axes.invert_xaxis()
-    axes.invert_yaxis()
+    if vowels:  # high to low, and without the few that Praat mistook
+        low, high = np.quantile(np.vstack([*vowels.values()]), (0.01, 0.99), axis=0)
+        axes.set(xlim=(1.08 * high[0], 0.85 * low[0]), ylim=(1.1 * high[1], 0.85 * low[1]))
 
 
 def _draw_tones(axes: Axes, tones: dict[str, np.ndarray]) -> None:
@@ -96,4 +97,4 @@ def _draw_tones(axes: Axes, tones: dict[str, np.ndarray]) -> None:
         axes.fill_between(100 * CONTOUR, low, high, color=line.get_color(), alpha=0.12, linewidth=0)
         axes.text(91, middle[-1], f"{tone} ({len(contours)})", color=line.get_color(), **_TEXT)
     axes.set(title="Tones: medians and quartiles", xlabel="% of the vowel", ylabel="F0 (Hz)")
-    axes.set(xlim=(5, 115), xticks=range(10, 100, 20))
+    axes.set(xlim=(5, 122), xticks=range(10, 100, 20))

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain, islice, tee
 from typing import Any
 
+from phonoscope.acoustics.tones import PitchRange, pitch_range
 from phonoscope.annotation import Chunk, Segment
 from phonoscope.audio import SAMPLE_RATE, Recording, Samples
 from phonoscope.errors import PhonoscopeError, naming
@@ -36,7 +37,7 @@ from phonoscope.recognition.search.peak_decoder import PeakDecoder
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder
 from phonoscope.recognition.settings import Settings
 from phonoscope.recognition.tiers import excerpts, scores_for, time_tier
-from phonoscope.recognition.tones import with_tones
+from phonoscope.recognition.tones import rime_pitches, with_tones
 from phonoscope.text.g2p import Lexicon
 
 Outcome = Result | PhonoscopeError
@@ -108,6 +109,16 @@ class Recognizer:
         scores, contrasts = self.score(request), request.options.phones(allophones=False)
         judged = judge_phones(self._aligner, scores[0], transcript, contrasts)
         return assess(transcript, *judged, contrasts) | self._activations(scores, request.options)
+
+    def pitch_range(self, inputs: Iterable[Any], **options: Any) -> PitchRange | None:
+        """For `tones=`, from recordings that are all of one speaker. Bad ones are passed over."""
+        tracks = []
+        for each in self._scored(inputs, **options):
+            if not isinstance(each, PhonoscopeError):
+                scores, request = each
+                result = phones_result(self._recognized(scores[0], Options()))
+                tracks += rime_pitches(result, request.recordings[0]).values()
+        return pitch_range(tracks)
 
     def judge(
         self, labelled: Iterable[tuple[Recording, Sequence[Segment]]]

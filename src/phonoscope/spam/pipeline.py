@@ -98,6 +98,10 @@ class PhoneRecognitionPipeline(Pipeline):
         """See `Recognizer.listen`."""
         return self.recognizer.listen(sampling_rate, **options)
 
+    def pitch_range(self, inputs: Iterable[Any], **options: Any) -> tuple[float, float] | None:
+        """See `Recognizer.pitch_range`."""
+        return self.recognizer.pitch_range(inputs, **options)
+
     def assess(self, audio: Any, phones: str | list[str], **options: Any) -> Result:
         """See `Recognizer.assess`."""
         return self.recognizer.assess(audio, phones, **options)

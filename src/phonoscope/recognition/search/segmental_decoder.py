@@ -127,7 +127,7 @@ class SegmentalDecoder:
             return vocabulary, Candidates.of(vocabulary, priors, weights.inventory_bonuses)
         fitted = vocabularies.fitted
         if not self._judges_segments:
-            return fitted, Candidates.of(fitted, fitted.log_priors(), {})
+            return fitted, Candidates.of(fitted, weights.prior_power * fitted.log_priors(), {})
         candidates = all_phones(
             vocabularies,
             power=weights.prior_power,
