@@ -17,8 +17,11 @@ QUIET_SHARE = 0.04  # of the loudest frame's amplitude; below it, hum passes for
 OCTAVE_JUMP_COST, VOICING_CHANGE_COST = 0.7, 0.25
 
 
-def track_pitch(waveform: Samples) -> Array:
-    """Hertz for each 10 ms frame, and 0 where the voice is off. Frame k is centred on k * HOP."""
+def track_pitch(waveform: Samples, *, usual_octaves: float = 0.6) -> Array:
+    """Hertz for each 10 ms frame, and 0 where the voice is off. Frame k is centred on k * HOP.
+
+    A pitch more than `usual_octaves` from the speaker's median needs more evidence.
+    """
     frames = sliding_window_view(np.pad(waveform, WINDOW // 2), WINDOW)[::HOP]
     frames = frames[: len(waveform) // HOP]
     frames = frames - frames.mean(1, keepdims=True)
@@ -33,7 +36,7 @@ def track_pitch(waveform: Samples) -> Array:
     clear = strengths.max(1) > unvoiced + 0.2
     if clear.any():
         usual = np.quantile(octaves[rows, strengths.argmax(1)][clear], 0.5, method="lower")
-        strengths = strengths - 0.4 * (np.abs(octaves - usual) - 0.6).clip(min=0)
+        strengths = strengths - 0.4 * (np.abs(octaves - usual) - usual_octaves).clip(min=0)
 
     path = _best_path(octaves, np.column_stack([strengths, unvoiced]))
     return np.pad(hertz, [(0, 0), (0, 1)])[rows, path].astype(np.float32)

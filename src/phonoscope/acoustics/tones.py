@@ -13,6 +13,7 @@ PitchRange = tuple[float, float]  # hertz
 LEVELS = 5
 RANGE_QUANTILES = (0.03, 0.97)
 NARROWEST_OCTAVES = 0.5  # or a monotone would be stretched over all five levels
+WIDEST_OCTAVES = 1.1  # from the middle of the range: tones go further than intonation does
 FEWEST_FRAMES = 4
 ONSET_SHARE = 0.12  # left out, since the consonant before it bends the pitch
 SMOOTHED_FRAMES = 3
@@ -28,7 +29,7 @@ def pitch_of(recording: Recording, wanted: NDArray[np.bool_]) -> Array:
         heard = wanted[done : done + len(rest) // HOP]
         if heard.any():
             muted = rest[: len(heard) * HOP] * heard.repeat(HOP)
-            track[done : done + len(heard)] = track_pitch(muted)
+            track[done : done + len(heard)] = track_pitch(muted, usual_octaves=WIDEST_OCTAVES)
         rest, done = rest[len(rest) // HOP * HOP :], done + len(heard)
     return track
 
