@@ -28,6 +28,7 @@ _MODULES = {
     "load_timit": "corpora.labelled",
     "load_textgrids": "corpora.labelled",
     "load_labelled": "corpora.labelled",
+    "load_transcripts": "corpora.untimed",
     "load_vctk": "corpora.vctk",
     "load_librispeech": "corpora.librispeech",
     "RValue": "metrics.evaluate_metrics",

@@ -10,7 +10,7 @@ import typer
 from phonoscope_cli import options
 from phonoscope_cli.cards import card_writer
 from phonoscope_cli.console import print_json, print_table, progress_bar, tell
-from phonoscope_cli.options import Notation
+from phonoscope_cli.options import TranscriptNotation
 
 _SCORES = {
     "r_value": "R-value",
@@ -19,7 +19,16 @@ _SCORES = {
     "pfer": "PFER",
     "per": "PER",
 }
+_TEXT_SCORES = {"cer": "characters", "wer": "words", "tone_error_rate": "tones"}
 _CONFUSIONS_SHOWN = 10
+_Tiers = Annotated[
+    list[str] | None,
+    typer.Option("--tier", metavar="NAME", help="The tier of phones, or each one of utterances."),
+]
+_Notation = Annotated[
+    TranscriptNotation,
+    typer.Option(case_sensitive=False, help="Of the labels: text is ordinary spelling."),
+]
 
 
 class Method(StrEnum):
@@ -50,16 +59,16 @@ def fit(
         int, typer.Option(metavar="N", min=0, help="Backbone layers to tune as well.")
     ] = 0,
     seed: Annotated[int, typer.Option(metavar="N", min=0)] = 0,
-    tier: options.Tier = None,
-    notation: options.NotationOption = Notation.ipa,
+    tier: _Tiers = None,
+    notation: _Notation = TranscriptNotation.ipa,
     self_contained: Annotated[
         bool, typer.Option("--self-contained", help="Save the backbone too, for use offline.")
     ] = False,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Fit a model on labelled recordings: TextGrids, or TIMIT's layout."""
+    """Fit a model on timed phones, or on transcripts in IPA or any spelling."""
     from phonoscope.checkpoint import refuse_foreign_files
-    from phonoscope.corpora import load_labelled
+    from phonoscope.corpora.untimed import load_corpus
     from phonoscope.files import atomic_folder, refuse_existing
     from phonoscope.spam import fitting
     from phonoscope.training import start_accelerator
@@ -67,8 +76,10 @@ def fit(
     refuse_foreign_files(output)
     refuse_existing(output, overwrite=overwrite)
     write_card = card_writer(output)
-    datasets = [load_labelled(corpus, tier=tier, notation=notation.value) for corpus in corpora]
+    reading = {"tiers": tier or (), "notation": notation.value}
+    datasets = [each for corpus in corpora for each in load_corpus(corpus, **reading)]
     is_main = start_accelerator().is_main_process
+    state_file = output.absolute().with_name(f"{output.absolute().name}.training-state")
     # Opened first, so that an unwritable output is found before the training.
     saving = atomic_folder(output, overwrite=overwrite) if is_main else nullcontext()
     with saving as folder, progress_bar("Fitting", shown=is_main) as bar:
@@ -81,6 +92,9 @@ def fit(
             steps=steps,
             unfreeze=unfreeze,
             seed=seed,
+            notation=notation.value,
+            state_file=state_file,
+            overwrite=overwrite,
             progress=bar,
         )
         if folder is None:
@@ -91,6 +105,12 @@ def fit(
     if scores := {stage: values for stage, values in stages.items() if values}:
         _print_scores(f"{fitted.held_back} held back", scores, fitted.margins)
         tell("± is a 95% interval. More labelled recordings narrow it.")
+    if learned := fitted.spelling:
+        state_file.unlink(missing_ok=True)
+        if learned.problems:
+            tell("\n  ".join(["Check these transcripts:", *learned.problems]))
+        if learned.scores:
+            _print_text_scores(f"{learned.held_back} held back", learned.scores)
     tell(f"Saved the model in {output}.")
 
 
@@ -98,21 +118,30 @@ def evaluate(
     corpus: Annotated[Path, typer.Argument(metavar="CORPUS", exists=True, file_okay=False)],
     model: options.Model = None,
     as_json: options.Json = False,
-    tier: options.Tier = None,
-    notation: options.NotationOption = Notation.ipa,
+    tier: _Tiers = None,
+    notation: _Notation = TranscriptNotation.ipa,
     device: options.Device = None,
 ) -> None:
-    """Score a model's boundaries and phones against your labels."""
-    from phonoscope.corpora import load_labelled
+    """Score a model against your timed phones or your transcripts."""
+    from phonoscope.corpora.untimed import load_corpus
     from phonoscope.loading import load_recognizer
     from phonoscope.recognition import evaluation
+    from phonoscope.recognition.spelling.evaluation import evaluate_text
 
-    dataset = load_labelled(corpus, tier=tier, notation=notation.value)
-    recognizer = load_recognizer(model, device=device)
+    dataset, *_ = datasets = load_corpus(corpus, tiers=tier or (), notation=notation.value)
+    recognizer, scores = load_recognizer(model, device=device), {}
+    is_timed = "chunks" in dataset.features
     with progress_bar("Evaluating") as bar:
-        scores = evaluation.evaluate(recognizer, dataset, progress=bar)
+        if is_timed:
+            scores |= evaluation.evaluate(recognizer, dataset, progress=bar)
+        if not is_timed or (len(datasets) > 1 and recognizer.settings.writing):
+            scores |= evaluate_text(recognizer, datasets[-1], notation=notation.value, progress=bar)
     if as_json:
         print_json(scores)
+        return
+    if "cer" in scores:
+        _print_text_scores(f"all {len(datasets[-1]):,} utterances", scores)
+    if not is_timed:
         return
     languages = scores["languages"] if len(scores["languages"]) > 1 else {}
     _print_scores("%", {**languages, f"all {len(dataset):,} recordings": scores}, {})
@@ -131,6 +160,12 @@ def evaluate(
         print()
         rows = [[label or "-", heard or "-", str(count)] for label, heard, count in confusions]
         print_table(["label", "heard", "times"], rows)
+
+
+def _print_text_scores(title: str, scores: dict[str, Any]) -> None:
+    names = [name for name in _TEXT_SCORES if name in scores]
+    row = [title, *(f"{100 * scores[name]:.1f}" for name in names)]
+    print_table(["% wrong", *map(_TEXT_SCORES.__getitem__, names)], [row])
 
 
 def _print_scores(

@@ -22,7 +22,11 @@ def print_result(name: str, result: dict[str, Any], *, as_json: bool, alone: boo
         return
     for part in speakers_of(result):
         whose = "".join(f", {key} {part[key]}" for key in ("channel", "tier") if key in part)
-        _print_phones(name + whose, part, with_words="utterances" in result and "words" in part)
+        _print_phones(
+            name + whose,
+            part,
+            with_words=bool({"utterances", "phrases"} & {*result}) and "words" in part,
+        )
     if not alone:
         print()
 

@@ -60,6 +60,23 @@ def phone_tiers(
     ]
 
 
+def holds_timed_phones(
+    path: Path, annotation: Annotation, *, tier: str | int | None, notation: str
+) -> bool:
+    """Whether a tier is named or looks as if it did. Otherwise the file may hold utterances."""
+    tiers = (
+        annotation.tiers
+        if tier is None
+        else [find_tier(path, annotation.tiers, tier, symbolic=True)]
+    )
+    if any(_matching(tiers, pattern) for pattern in _PHONE_TIERS[::2]):
+        return True
+    named = _matching(tiers, _PHONE_TIERS[1]) or _matching(tiers, ".*")[: len(tiers) == 1]
+    texts = [entry.text.split() for each in named for entry in each.entries if entry.text.strip()]
+    is_short = [len(words) == 1 and len(words[0]) <= 2 * _LONGEST_PHONE for words in texts]
+    return 2 * sum(is_short) > len(is_short)
+
+
 def labels_of(
     path: Path, annotation: Annotation, *, tier: str | int | None, notation: str
 ) -> Labels:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from phonoscope.annotation.segment import Segment, from_chunks
 from phonoscope.errors import PhonoscopeError
 
-PHONES, WORDS, TONES = "phones", "words", "tones"
+PHONES, WORDS, TONES, TEXT = "phones", "words", "tones", "text"
 _CHANNEL = re.compile(r"channel (\d+) - ")
 
 
@@ -96,21 +96,28 @@ class Annotation:
 def tiers_of(result: Mapping[str, Any]) -> list[Tier]:
     """A result of the pipeline as tiers."""
     if channels := result.get("channels"):
-        speakers = [f"channel {each['channel']}" for each in channels]
         return [
-            replace(tier, name=f"{speaker} - {tier.name}", speaker=speaker)
-            for speaker, each in zip(speakers, channels, strict=True)
-            for tier in _pair(each) + _tones(each)
+            replace(
+                t, name=f"{who} - {t.name}", parent=t.parent and f"{who} - {t.parent}", speaker=who
+            )
+            for who, each in ((f"channel {each['channel']}", each) for each in channels)
+            for t in _all(each)
         ]
     if "tiers" in result:
-        return [t for x in result["tiers"] for t in _pair(x, x["tier"]) + _tones(x, x["tier"])]
+        return [tier for each in result["tiers"] for tier in _all(each, each["tier"])]
     # Text is aligned as by MFA, whose users' scripts count on words being the first tier.
-    return (_pair(result) if "utterances" in result else _pair(result)[::-1]) + _tones(result)
+    if "utterances" in result or "phrases" in result:
+        return _all(result)
+    return sorted(_all(result), key=lambda tier: tier.name != PHONES)
 
 
-def _tones(result: Mapping[str, Any], parent: str | None = None) -> list[Tier]:
-    name = TONES if parent is None else f"{parent} - {TONES}"
-    return [Tier(name, from_chunks(result["tones"]), parent=parent)] if "tones" in result else []
+def _all(result: Mapping[str, Any], parent: str | None = None) -> list[Tier]:
+    prefix = f"{parent} - " if parent is not None else ""
+    text, tones = (
+        [Tier(prefix + name, from_chunks(result[key]), parent=parent)] if key in result else []
+        for name, key in ((TEXT, "phrases"), (TONES, "tones"))
+    )
+    return [*text, *_pair(result, parent), *tones]
 
 
 def _pair(result: Mapping[str, Any], parent: str | None = None) -> list[Tier]:

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,20 +39,31 @@ def load_textgrids(
 
 
 def load_labelled(
-    folder: PathLike, *, tier: str | int | None = None, notation: str = "ipa"
+    folder: PathLike,
+    *,
+    tier: str | int | None = None,
+    notation: str = "ipa",
+    without: Collection[Path] = (),
 ) -> "Dataset":
     """Recordings with labels of the same name, in any of the formats that Phonoscope writes."""
-    return _load(Path(folder), list(SUFFIXES.values()), tier=tier, notation=notation)
+    return _load(
+        Path(folder), list(SUFFIXES.values()), tier=tier, notation=notation, without=without
+    )
 
 
 def _load(
-    folder: Path, suffixes: Sequence[str], *, tier: str | int | None, notation: str
+    folder: Path,
+    suffixes: Sequence[str],
+    *,
+    tier: str | int | None,
+    notation: str,
+    without: Collection[Path] = (),
 ) -> "Dataset":
     check_notation(notation)
     pairing = pair_files(folder, suffixes)
     rows = []
     problems = [f"{path} has no recording of the same name" for path in pairing.stray_labels]
-    for audio, paths in pairing.pairs:
+    for audio, paths in (pair for pair in pairing.pairs if pair[0] not in without):
         try:
             path, speakers = _current_labels(audio, paths, tier, notation)
             rows += [_row(folder, audio, path, labels) for labels in speakers]
@@ -69,7 +80,7 @@ def _load(
         )
     if not any(row["chunks"] for row in rows):
         raise PhonoscopeError(f"The labels in {folder} hold no phones")
-    if unlabelled := pairing.unlabelled:
+    if unlabelled := [path for path in pairing.unlabelled if path not in without]:
         logger.warning(
             "Left out for lack of labels: %d, such as %s", len(unlabelled), unlabelled[0]
         )

@@ -24,6 +24,7 @@ def build_dataset(rows: Sequence[Mapping[str, Any]], corpus: str | None = None) 
     kinds = {
         "audio": Audio(decode=False),
         "chunks": List({"text": Value("string"), "timestamp": span}),
+        "span": span,
         "closures": List(span),
         "channel": Value("int64"),
     }

@@ -27,6 +27,7 @@ class FrameScores:
     boundary_logits: Array = field(default_factory=_nothing)
     previous_activations: Array = field(default_factory=_nothing)
     filter_bank: Array = field(default_factory=_nothing)
+    letter_scores: Array = field(default_factory=_nothing)
 
     def excerpt(self, first: int, end: int, name: str | None = None) -> "FrameScores":
         """The ticks from `first` to `end`, as a recording of their own."""

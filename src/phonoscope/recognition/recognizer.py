@@ -27,6 +27,7 @@ from phonoscope.recognition.results import (
     channels_result,
     phones_result,
     raised,
+    spelled_result,
     text_result,
     tiers_result,
     timed_result,
@@ -36,6 +37,7 @@ from phonoscope.recognition.search.hypothesis import Decoder
 from phonoscope.recognition.search.peak_decoder import PeakDecoder
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder
 from phonoscope.recognition.settings import Settings
+from phonoscope.recognition.spelling.speller import Speller
 from phonoscope.recognition.tiers import excerpts, scores_for, time_tier
 from phonoscope.recognition.tones import rime_pitches, with_tones
 from phonoscope.text.g2p import Lexicon
@@ -60,6 +62,10 @@ class Recognizer:
         self.inference = Inference(network, settings.method)
         is_paper = settings.method == "paper"
         self.decoder: Decoder = PeakDecoder(settings) if is_paper else SegmentalDecoder(settings)
+        self._speller = None
+        if settings.writing:
+            grams = settings.phone_weights["grams"]
+            self._speller = Speller(settings.writing, grams, self._aligner)
 
     def __call__(self, audio: Any, **options: Any) -> Result:
         """The result for one input."""
@@ -168,11 +174,17 @@ class Recognizer:
         if tiers := options.tiers or options.within:
             work = partial(self._utterance, options=options, lexicon=lexicon)
             found = [(t.name, time_tier(t, scores_for(t, scores, request), work)) for t in tiers]
-            result = tiers_result(found, aligned=bool(options.tiers))
+            result = tiers_result(found, aligned=bool(options.tiers), as_phones=self._writes_phones)
         elif options.text is not None and lexicon:
             result = text_result(time_text(self._aligner, scores[0], options.text, lexicon))
         elif options.transcript:
             result = timed_result(time_phones(self._aligner, scores[0], options.transcript))
+        elif speller := self._speller_for(options):
+            heard = zip(
+                request.speakers or [0], request.speakers.values() or [None], scores, strict=True
+            )
+            spelled = {number: speller.transcribe(each, owns) for number, owns, each in heard}
+            result = spelled_result(spelled, as_phones=self._writes_phones)
         elif speakers := request.speakers:
             channels = {
                 number: [p for p in self._recognized(each, options) if owns(p.start, p.end)]
@@ -189,6 +201,10 @@ class Recognizer:
         return result | self._activations(scores, options)
 
     @property
+    def _writes_phones(self) -> bool:
+        return not self.settings.writing or self.settings.writing.is_phonetic
+
+    @property
     def _aligner(self) -> SegmentalDecoder:
         if not isinstance(self.decoder, SegmentalDecoder):
             raise PhonoscopeError(
@@ -196,6 +212,11 @@ class Recognizer:
                 "with --method learned."
             )
         return self.decoder
+
+    def _speller_for(self, options: Options) -> Speller | None:
+        """Whoever names phones or their boundaries wants phones."""
+        wants_phones = options.inventory or options.language or options.boundaries is not None
+        return None if wants_phones else self._speller
 
     def _options(self, *, batch_size: Any = None, progress: Any = None, **given: Any) -> Options:
         if batch_size is not None and not (isinstance(batch_size, int) and batch_size > 0):
@@ -247,6 +268,8 @@ class Recognizer:
     def _utterance(
         self, scores: FrameScores, text: str, *, options: Options, lexicon: Lexicon | None
     ) -> Timed:
+        if options.within and (speller := self._speller_for(options)):
+            return speller.transcribe(scores)
         if options.within:
             return Timed(self._recognized(scores, options))
         if lexicon:

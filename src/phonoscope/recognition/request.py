@@ -23,10 +23,10 @@ from phonoscope.phonology import (
     parse_transcript,
 )
 from phonoscope.recognition.search.hypothesis import Times
+from phonoscope.recognition.spelling.writing import TEXT
 from phonoscope.text.g2p import Dictionary, Lexicon, Spelling
 from phonoscope.text.g2p.loading import lexicon_for, load_dictionary, load_spelling
 
-TEXT = "text"  # the notation of ordinary spelling
 TASKS = ("phones", "text", "tiers", "within", "boundaries")
 OPTIONS = (
     *TASKS,

@@ -22,8 +22,22 @@ def phones_result(phones: Sequence[Segment]) -> Result:
     return {"text": " ".join(phone.text for phone in phones), "chunks": to_chunks(phones)}
 
 
-def timed_result(timed: Timed) -> Result:
-    return phones_result(timed.phones) | ({"words": to_chunks(timed.words)} if timed.words else {})
+def timed_result(timed: Timed, *, as_phones: bool = True) -> Result:
+    """Unless `as_phones`, the text is that of the phrases, if there are any."""
+    result = phones_result(timed.phones) | (
+        {"words": to_chunks(timed.words)} if timed.words else {}
+    )
+    if timed.phrases:
+        result["phrases"] = to_chunks(timed.phrases)
+        result["text"] = result["text"] if as_phones else " ".join(p.text for p in timed.phrases)
+    return result
+
+
+def spelled_result(channels: Mapping[int, Timed], *, as_phones: bool) -> Result:
+    spoken = {number: timed for number, timed in channels.items() if timed.phrases}
+    each = [{"channel": n} | timed_result(t, as_phones=as_phones) for n, t in spoken.items()]
+    result = timed_result(_timed_floor([*spoken.values()]), as_phones=as_phones)
+    return result | ({"channels": each} if len(each) > 1 else {})
 
 
 def text_result(timed: Timed) -> Result:
@@ -38,10 +52,10 @@ def channels_result(channels: Mapping[int, Sequence[Segment]]) -> Result:
     return phones_result(_floor(spoken.values())) | ({"channels": each} if len(each) > 1 else {})
 
 
-def tiers_result(tiers: Sequence[tuple[str, Timed]], *, aligned: bool) -> Result:
+def tiers_result(tiers: Sequence[tuple[str, Timed]], *, aligned: bool, as_phones: bool) -> Result:
     """Each tier's own phones and words, and beside them those of whoever holds the floor."""
-    floor = Timed(_floor(t.phones for _, t in tiers), _floor(t.words for _, t in tiers))
-    result = timed_result(floor) | {"tiers": [{"tier": n} | timed_result(t) for n, t in tiers]}
+    result = timed_result(_timed_floor([t for _, t in tiers]), as_phones=as_phones)
+    result["tiers"] = [{"tier": n} | timed_result(t, as_phones=as_phones) for n, t in tiers]
     result["utterances"] = [u | {"tier": name} for name, t in tiers for u in _utterances(t)]
     return result | ({"unknown": [w for _, t in tiers for w in t.unknown]} if aligned else {})
 
@@ -81,6 +95,11 @@ def _utterances(timed: Timed) -> list[Chunk]:
         chunk | {"aligned": each.is_aligned, "note": each.note}
         for chunk, each in zip(chunks, timed.utterances, strict=True)
     ]
+
+
+def _timed_floor(speakers: Sequence[Timed]) -> Timed:
+    phones, words = _floor(t.phones for t in speakers), _floor(t.words for t in speakers)
+    return Timed(phones, words, phrases=_floor(t.phrases for t in speakers))
 
 
 def _floor(speakers: Iterable[Sequence[Segment]]) -> list[Segment]:

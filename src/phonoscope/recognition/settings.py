@@ -12,9 +12,10 @@ from phonoscope.phonology import normalize, without_tone
 from phonoscope.phonology.table import table
 from phonoscope.recognition.channels import FEATURE_CHANNELS, SILENCE, feature_bits
 from phonoscope.recognition.frame_scores import Array
+from phonoscope.recognition.spelling.writing import Writing
 
 LATEST_FORMAT_VERSION = 2
-SEARCH_MODULES = ("heads.phone_vectors.", "heads.segment_scorer.")
+SEARCH_MODULES = ("heads.phone_vectors.", "heads.segment_scorer.", "speller.grams")
 # The features of the first segment and of the last, whether it is a run, and a constant.
 TRAITS = 2 * len(FEATURE_CHANNELS) + 2
 
@@ -29,12 +30,14 @@ class Settings:
     decoding: Mapping[str, Any]
     calibration: Sequence[float] | None
     phone_weights: Mapping[str, Array]
+    writing: Writing | None = None
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any], weights: Mapping[str, Array]) -> Self:
         fields = ("method", "channels", "phones", "decoding", "calibration")
-        inner = {name.split(".", 2)[2]: each for name, each in weights.items()}
-        return cls(**{name: config[name] for name in fields}, phone_weights=inner)
+        inner = {name.split(".", 2)[-1]: each for name, each in weights.items()}
+        writing = Writing(**config["writing"]) if config.get("writing") else None
+        return cls(**{name: config[name] for name in fields}, phone_weights=inner, writing=writing)
 
 
 class Description(NamedTuple):

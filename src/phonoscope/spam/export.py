@@ -2,6 +2,7 @@
 
 import tempfile
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,23 +12,36 @@ from torch import Tensor, nn
 from phonoscope.audio import SAMPLE_RATE
 from phonoscope.files import atomic_file
 from phonoscope.recognition.inference import graphs
-from phonoscope.recognition.inference.network import INPUT, OUTPUTS
+from phonoscope.recognition.inference.network import INPUT
 
 if TYPE_CHECKING:
     from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation as Model
 
 # Power spans too wide a range for 8 bits, and the rest are too small to gain from it.
-KEPT_IN_FLOAT = ("/spectrogram/", "/activation_map/", "/boundary/", "/read_spectrogram/")
+KEPT_IN_FLOAT = (
+    "/spectrogram/",
+    "/activation_map/",
+    "/boundary/",
+    "/read_spectrogram/",
+    "/pitch/",
+    "/read_pitch/",
+)
 
 
 def graph_of(model: "Model") -> bytes:
     """From the model's checkpoint or the cache, if its weights are still those, or else anew."""
-    state = sorted(model.state_dict().items())
-    weights = (each.to("cpu", torch.float32).contiguous().numpy().data for _, each in state)
-    key = graphs.fingerprint(vars(model.config), weights)
+    key = weights_key(model, model.state_dict())
     if (graph := graphs.find_graph(model.graph_file, key)) is None:
         graphs.cache_graph(graph := _stamped(export(model), key), key)
     return graph
+
+
+def weights_key(model: "Model", state: Mapping[str, Tensor]) -> str:
+    """A fingerprint of some of the model's weights."""
+    weights = (
+        state[name].to("cpu", torch.float32).contiguous().numpy().data for name in sorted(state)
+    )
+    return graphs.fingerprint(vars(model.config), weights)
 
 
 def save_graph(model: "Model", folder: Path) -> None:
@@ -53,7 +67,12 @@ def export(model: "Model") -> bytes:
             (torch.zeros(1, SAMPLE_RATE),),
             plain,
             input_names=[INPUT],
-            output_names=OUTPUTS,
+            output_names=[
+                "activations",
+                "embeddings",
+                "boundary_logits",
+                *["letter_scores"] * bool(model.speller),
+            ],
             dynamic_axes={INPUT: {1: "samples"}},
             opset_version=20,
             dynamo=False,  # the newer exporter takes ten times as long
@@ -73,8 +92,7 @@ class _Exported(nn.Module):
         self.model = model.merged().cpu().float()
 
     def forward(self, samples: Tensor) -> tuple[Tensor, ...]:
-        output = self.model(samples)
-        return tuple(output[name] for name in OUTPUTS)
+        return self.model(samples).to_tuple()
 
 
 def _graph_for(model: "Model", folder: Path) -> tuple[bytes, str]:

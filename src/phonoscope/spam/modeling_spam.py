@@ -18,12 +18,14 @@ from phonoscope.checkpoint import CompleteModel
 from phonoscope.recognition.clock import frame_count
 from phonoscope.recognition.inference.graphs import GRAPH_FILE, WEIGHTS_FILE
 from phonoscope.recognition.settings import SEARCH_MODULES, Settings
+from phonoscope.recognition.spelling.writing import Writing
 from phonoscope.spam.adapters import Adapters
 from phonoscope.spam.configuration_spam import SpamConfig
 from phonoscope.spam.export import save_graph
 from phonoscope.spam.learned_heads import LearnedHeads
 from phonoscope.spam.objective.batch_loss import batch_loss
 from phonoscope.spam.paper.heads import PaperHeads
+from phonoscope.spam.spelling.head import SpellerHead, read_states
 
 HUB_OPTIONS = ("cache_dir", "local_files_only", "token")
 MOST_EXPORTED_PARAMETERS = 400_000_000  # an ONNX file holds 2 GB
@@ -41,6 +43,7 @@ class SpamOutput(ModelOutput):
         boundary_logits: `(batch, ticks)`, for a boundary at each tick's start. `learned` only.
         previous_activations: `(batch, frames, channels)`, as predicted. `paper` only.
         filter_bank: `(batch, ticks, 40)`. `paper` only.
+        letter_scores: `(batch, frames, letters)`, CTC's log probabilities, if there is a speller.
     """
 
     loss: Tensor | None = None
@@ -49,6 +52,7 @@ class SpamOutput(ModelOutput):
     boundary_logits: Tensor | None = None
     previous_activations: Tensor | None = None
     filter_bank: Tensor | None = None
+    letter_scores: Tensor | None = None
 
 
 class SpamForPhoneSegmentation(CompleteModel):
@@ -74,6 +78,9 @@ class SpamForPhoneSegmentation(CompleteModel):
             if config.method == "learned"
             else PaperHeads(config)
         )
+        self.speller = None
+        if config.writing:
+            self.speller = SpellerHead(Writing(**config.writing), config.hidden_size)
         self.adapters = None
         if config.adapter_rank:
             self.adapters = Adapters(
@@ -115,11 +122,7 @@ class SpamForPhoneSegmentation(CompleteModel):
         waveforms = pad_to_frames(input_values)
         mask = frame_mask(lengths, frame_count(input_values.shape[1]))
         spectrogram = self.spectrogram(waveforms, mask)
-        with self.adapters.applied(self.backbone) if self.adapters else nullcontext():
-            if self._shares_spectrogram():
-                hidden_states = self.backbone.encode(spectrogram, mask)  # type: ignore[operator]
-            else:
-                hidden_states = self.backbone.hidden_states(waveforms, lengths)
+        hidden_states = self.hidden_states(waveforms, spectrogram, lengths)
         activations = self.activation_map(hidden_states[-1])
         if self.config.method == "paper":
             previous, bank = self.heads(hidden_states[-1], waveforms)
@@ -130,7 +133,21 @@ class SpamForPhoneSegmentation(CompleteModel):
         )
         if (ticks := tick_mask(mask)) is not None:
             boundaries = boundaries.masked_fill(~ticks[..., 0], PADDING_LOGIT)
-        return SpamOutput(None, activations, embeddings, boundaries)
+        letters = None
+        if self.speller:
+            pitch = self.speller.pitch(waveforms, mask)
+            letters = self.speller(read_states(hidden_states), pitch, mask)
+        return SpamOutput(None, activations, embeddings, boundaries, letter_scores=letters)
+
+    def hidden_states(
+        self, waveforms: Tensor, spectrogram: Tensor, lengths: Tensor | None = None
+    ) -> list[Tensor]:
+        """The backbone's, as the adapters correct them."""
+        with self.adapters.applied(self.backbone) if self.adapters else nullcontext():
+            if not self._shares_spectrogram():
+                return self.backbone.hidden_states(waveforms, lengths)
+            mask = frame_mask(lengths, frame_count(waveforms.shape[1]))
+            return self.backbone.encode(spectrogram, mask)  # type: ignore[operator]
 
     def search_settings(self) -> Settings:
         """A snapshot of what the search needs."""

@@ -79,9 +79,11 @@ class SpamProcessor:
     def decode(self, model: SpamForPhoneSegmentation, outputs: Any) -> list[list[Chunk]]:
         """The chunks of each item, from `model`'s output or from a `Trainer`'s predictions."""
         if isinstance(outputs, Mapping):
-            outputs = [each.detach().float().cpu() for each in outputs.values()]
+            outputs = [
+                each.detach().float().cpu() for name, each in outputs.items() if name != "loss"
+            ]
         decoder, found = SegmentalDecoder(model.search_settings()), []
-        for embeddings, boundaries in zip(*map(np.asarray, outputs[-2:]), strict=True):
+        for embeddings, boundaries in zip(*map(np.asarray, outputs[1:3]), strict=True):
             ticks = int((boundaries > PADDING_LOGIT).sum())
             heard = FrameScores(
                 "The batch",

@@ -5,8 +5,17 @@ from phonoscope.training.loop import (
     Schedule,
     Status,
     fastest_dtype,
+    quickest_precision,
     start_accelerator,
     train,
 )
 
-__all__ = ["Report", "Schedule", "Status", "fastest_dtype", "start_accelerator", "train"]
+__all__ = [
+    "Report",
+    "Schedule",
+    "Status",
+    "fastest_dtype",
+    "quickest_precision",
+    "start_accelerator",
+    "train",
+]

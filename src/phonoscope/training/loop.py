@@ -105,6 +105,11 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if has_bfloat16 else torch.float32
 
 
+def quickest_precision() -> str:
+    """For a `Schedule`: bfloat16 on a CPU that has it."""
+    return "bf16" if fastest_dtype(start_accelerator().device) == torch.bfloat16 else "auto"
+
+
 def train(
     model: nn.Module,
     make_batch: Callable[[np.random.Generator], Batch],

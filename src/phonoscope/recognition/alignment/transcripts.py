@@ -20,7 +20,7 @@ from phonoscope.recognition.pronunciation.misfit import Mismatch, report_misfit
 from phonoscope.recognition.search.hypothesis import TIME_DIGITS
 from phonoscope.recognition.search.paths import AlignmentError
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder
-from phonoscope.text.g2p import SPOKEN_NOISE, Lexicon
+from phonoscope.text.g2p import SPOKEN_NOISE, Lexicon, Word
 
 SHORTEST_UNTRANSCRIBED_TICKS = 50
 POOR_FIT = "the transcript does not fit well"
@@ -37,12 +37,16 @@ class Utterance:
 
 @dataclass
 class Timed:
-    """What is found in one speaker's speech. `unknown` are words whose phones were guessed."""
+    """What is found in one speaker's speech.
+
+    `unknown` are words whose phones were guessed. `phrases` are a speller's text between pauses.
+    """
 
     phones: list[Segment] = field(default_factory=list)
     words: list[Segment] = field(default_factory=list)
     utterances: list[Utterance] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
+    phrases: list[Segment] = field(default_factory=list)
 
     def add(self, other: "Timed", times: dict[float, float], offset: float) -> None:
         """Append `other`, whose clock starts at `offset`. Its `times` go to exact places."""
@@ -55,6 +59,7 @@ class Timed:
         self.phones += map(moved, other.phones)
         self.words += map(moved, other.words)
         self.utterances += (replace(u, segment=moved(u.segment)) for u in other.utterances)
+        self.phrases += map(moved, other.phrases)
         self.unknown += other.unknown
 
 
@@ -89,10 +94,8 @@ def time_text(decoder: SegmentalDecoder, scores: FrameScores, text: str, lexicon
     if not words:
         raise PhonoscopeError(f"The transcript of {scores.name} holds no words.")
     pieces = list(align_words(decoder, scores, words))
-    timed = Timed(unknown=[word.text for word in words if word.is_unknown])
-    for piece in pieces:
-        exact = {piece.frame_scores.duration: scores.duration} if piece is pieces[-1] else {}
-        timed.add(_timed(decoder, piece), exact, piece.offset * TICK_SECONDS)
+    timed = _whole(decoder, scores, pieces)
+    timed.unknown = [word.text for word in words if word.is_unknown]
     # A long recording may be of one part of its text.
     is_mostly_skipped = len(pieces) == 1 and 2 * len(timed.words) < sum(
         not w.is_optional for w in words
@@ -101,6 +104,19 @@ def time_text(decoder: SegmentalDecoder, scores: FrameScores, text: str, lexicon
         raise AlignmentError(
             f"The transcript does not fit {scores.name}: its words are not heard there."
         )
+    return timed
+
+
+def time_words(decoder: SegmentalDecoder, scores: FrameScores, words: list[Word]) -> Timed:
+    """As `time_text`, however badly the words fit."""
+    return _whole(decoder, scores, list(align_words(decoder, scores, words)))
+
+
+def _whole(decoder: SegmentalDecoder, scores: FrameScores, pieces: list[Piece]) -> Timed:
+    timed = Timed()
+    for piece in pieces:
+        exact = {piece.frame_scores.duration: scores.duration} if piece is pieces[-1] else {}
+        timed.add(_timed(decoder, piece), exact, piece.offset * TICK_SECONDS)
     return timed
 
 

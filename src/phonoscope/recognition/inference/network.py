@@ -7,7 +7,6 @@ from phonoscope.audio import Samples
 from phonoscope.recognition.frame_scores import Outputs
 
 INPUT = "samples"
-OUTPUTS = ["activations", "embeddings", "boundary_logits"]
 
 
 class Network(Protocol):
@@ -36,12 +35,13 @@ class OnnxNetwork:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it would plan anew for each length
         self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._names = [output.name for output in self.session.get_outputs()]
         self.threads = threads or _usable_cores()
 
     def __call__(self, windows: list[Samples]) -> list[Outputs]:
-        results = (self.session.run(OUTPUTS, {INPUT: window[None]}) for window in windows)
+        results = (self.session.run(None, {INPUT: window[None]}) for window in windows)
         return [
-            {name: batch[0] for name, batch in zip(OUTPUTS, result, strict=True)}
+            {name: batch[0] for name, batch in zip(self._names, result, strict=True)}
             for result in results
         ]
 

@@ -1,8 +1,9 @@
 """The whole of `phonoscope fit`: hold back a part, train, score and calibrate."""
 
+import copy
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,8 @@ from phonoscope.spam.fitting.starting import new_model, with_phones
 from phonoscope.spam.fitting.training import count_phones, train_network
 from phonoscope.spam.inference import recognizer_for
 from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation
-from phonoscope.training import Schedule, fastest_dtype, start_accelerator
+from phonoscope.spam.spelling.procedure import Learned, fit_speller
+from phonoscope.training import Schedule, quickest_precision
 
 Model = SpamForPhoneSegmentation
 Scores = dict[str, float]
@@ -43,6 +45,7 @@ class FitResult:
     """`before` and `after` are scores on `held_back` clips, or None if none could be spared.
 
     `margins` has half the 95% interval of each score, under "before" and "after".
+    `spelling` tells of the transcripts without times, if there were any.
     """
 
     model: Model
@@ -50,6 +53,7 @@ class FitResult:
     after: Scores | None
     held_back: int
     margins: dict[str, Scores]
+    spelling: Learned | None = None
 
 
 def fit(
@@ -62,24 +66,79 @@ def fit(
     steps: int | None = None,
     unfreeze: int = 0,
     seed: int = 0,
+    notation: str = "ipa",
+    state_file: Path | None = None,
+    overwrite: bool = False,
     progress: Callable[[int, int], object] | None = None,
 ) -> FitResult:
-    """Fit a model to one labelled data set or a list of them.
+    """Fit a model to one data set or a list: of timed phones, of transcripts, or of both.
 
     Args:
         start_from: A model to adapt, its folder or Hub id, or `"default"`. It is left unchanged.
         steps: Training steps. By default they follow the size of the corpus.
         unfreeze: How many of the backbone's top layers to train too. They are then saved with it.
+        notation: Of the transcripts. `text` is ordinary spelling, which is also told by its look.
+        state_file: Keeps the learning of transcripts, so that the same call resumes it.
+        overwrite: Start afresh if that file is of another call.
     """
     several = isinstance(datasets, list | tuple) and not any(
         isinstance(d, Mapping) for d in datasets
     )
     corpora = datasets if several else [datasets]
     rows = [without_held_out(list(each), lambda row: str(row.get("id"))) for each in corpora]
-    clips = [clip for each in rows for clip in read_clips(each)]
-    if not clips:
+    untimed = [row for each in rows for row in each if "chunks" not in row and "text" in row]
+    clips = [
+        *read_clips(row for each in rows for row in each if "chunks" in row or "text" not in row)
+    ]
+    if not (clips or untimed):
         raise PhonoscopeError("The corpus has no labelled phones.")
+    if untimed and (method == "paper" or (not clips and (backbone or layer or unfreeze))):
+        raise PhonoscopeError(
+            "Transcripts without times are learned on a fitted model, which times them. So they "
+            "take no --method paper, and with no timed labels no --backbone, --layer or --unfreeze."
+        )
+    if untimed and not (backbone or layer):
+        start_from = start_from or "default"
     earlier = _earlier_model(start_from, method, backbone, layer)
+    if earlier and earlier.speller and unfreeze and not untimed:
+        raise PhonoscopeError(
+            "Unfreezing would spoil this model's spelling. Give its transcripts too."
+        )
+    if clips or not earlier:
+        result = _fit_phones(
+            clips, earlier, method, backbone, layer, steps, unfreeze, seed, progress
+        )
+    else:
+        result = FitResult(copy.deepcopy(earlier), None, None, 0, {})
+    config = result.model.config
+    if untimed:
+        running = {"state_file": state_file, "overwrite": overwrite, "progress": progress}
+        learned = fit_speller(
+            result.model, untimed, notation=notation, steps=steps, seed=seed, **running
+        )  # type: ignore[arg-type]
+        kept = {name: value for name, value in config.scores.items() if "held_back/" in name}
+        config.scores = kept | {f"held_back/{k}": value for k, value in learned.scores.items()}
+        config.format_version = config.latest_format_version
+        result = replace(result, spelling=learned)
+    names = [getattr(getattr(each, "info", None), "dataset_name", None) for each in corpora]
+    config.training_data = [
+        *config.training_data,
+        *dict.fromkeys(name or UNNAMED for name in names),
+    ]
+    return result
+
+
+def _fit_phones(
+    clips: list[Clip],
+    earlier: Model | None,
+    method: str,
+    backbone: str | None,
+    layer: int | None,
+    steps: int | None,
+    unfreeze: int,
+    seed: int,
+    progress: Callable[[int, int], object] | None,
+) -> FitResult:
     if method == "paper" and (steps or unfreeze):
         raise PhonoscopeError("The paper's method has no training, so no steps and no unfreezing.")
     if backbone and Path(backbone).is_dir():
@@ -134,8 +193,6 @@ def fit(
     config.calibration = calibration
     config.scores = {f"held_back/{name}": value for name, value in scored.get("after", {}).items()}
     config.scores |= {f"held_back/{name}_margin": v for name, v in doubts.get("after", {}).items()}
-    names = [getattr(getattr(each, "info", None), "dataset_name", None) for each in corpora]
-    config.training_data = [*config.training_data, *(name or UNNAMED for name in names)]
     return FitResult(model, scored.get("before"), scored.get("after"), len(held_back), doubts)
 
 
@@ -162,13 +219,12 @@ def _schedule(seconds: float, steps: int | None, seed: int, *, adapting: bool) -
         usual, rate = np.clip(11 * seconds**0.5, 50, 4000), 8e-4
     else:
         usual, rate = np.clip(20 * seconds**0.5, 150, 20_000), 2e-3
-    is_quicker = fastest_dtype(start_accelerator().device) == torch.bfloat16
     return Schedule(
         int(usual) if steps is None else steps,
         rate,
         weight_decay=0.05,
         seed=seed,
-        precision="bf16" if is_quicker else "auto",
+        precision=quickest_precision(),
     )
 
 
