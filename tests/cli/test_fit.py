@@ -38,6 +38,8 @@ def test_two_processes_save_one_model(launch_two):
 
 
 def test_a_corpus_without_labels_leaves_no_model(cli):
+    for path in Path("speech").glob("*.txt"):
+        path.unlink()
     done = cli("fit", "speech", "--output", "mine")
     assert done.status == 1
     assert "speech" in done.err

@@ -2,7 +2,7 @@
 
 import math
 from heapq import nlargest
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,17 +11,12 @@ from phonoscope.recognition.spelling.language_model import ORDER, START, Context
 
 BLANK = 0
 BEAM = 24
+LANGUAGE_WEIGHT = 0.6
+LETTER_BONUS = 1.0  # makes up for what each letter costs in the language model
 UNLIKELY = -8.0  # a letter that a frame scores lower is not tried there
 
 
-class Fusion(NamedTuple):
-    weight: float = 0.6  # of the language model's log probability
-    bonus: float = 1.0  # for each letter, which makes up for that
-
-
-def best_letters(
-    log_probabilities: Array, language: LanguageModel, fusion: Fusion = Fusion()
-) -> list[int]:
+def best_letters(log_probabilities: Array, language: LanguageModel) -> list[int]:
     """From `(frames, letters)`.
 
     Texts that end alike score alike from there on, so they share a place in the beam, and the time
@@ -38,7 +33,7 @@ def best_letters(
             expected = language.log_chances(ending) if tried else ()
             for letter, chance in tried:
                 chance *= closed if letter == ending[-1] else closed + open_
-                chance *= math.exp(fusion.weight * expected[letter] + fusion.bonus)
+                chance *= math.exp(LANGUAGE_WEIGHT * expected[letter] + LETTER_BONUS)
                 _add(following, (*ending[1:], letter), 0.0, chance, (route, letter))
         kept = nlargest(BEAM, following.items(), key=lambda each: each[1][0] + each[1][1])
         top = kept[0][1][0] + kept[0][1][1] or 1.0

@@ -9,6 +9,8 @@ import torch
 from phonoscope.audio import SAMPLE_RATE, Samples
 from phonoscope.backbone.cache import Shard
 from phonoscope.backbone.padding import pad_to_frames
+from phonoscope.recognition.clock import FRAME_SAMPLES
+from phonoscope.recognition.spelling.speller import MARGIN_FRAMES
 from phonoscope.spam.export import weights_key
 from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation as Model
 from phonoscope.spam.spelling.head import read_states
@@ -17,6 +19,7 @@ from phonoscope.spam.spelling.utterances import Utterance, with_samples
 from phonoscope.training import fastest_dtype
 
 SHARD_UTTERANCES = 100
+LEAD_SAMPLES = SAMPLE_RATE // 2
 SPEEDS = (1.0, 0.9, 1.1)  # each changes the tempo, the pitch and the size of the speaker
 
 
@@ -47,7 +50,12 @@ class Features:
 
 
 def _write(shard: Shard, model: Model, group: Sequence[Utterance]) -> None:
-    found = {each: [_heard(model, x, speed) for speed in SPEEDS] for each, x in with_samples(group)}
+    found, earlier = {}, np.zeros(0, np.float32)
+    for each, samples in with_samples(group):
+        # In a long recording an utterance may fall anywhere in a window, after other speech.
+        leads = (earlier[len(earlier) - min(len(earlier), n * LEAD_SAMPLES) :] for n in range(3))
+        found[each] = [_heard(model, *x, samples) for x in zip(SPEEDS, leads, strict=True)]
+        earlier = samples
     arrays = [array for each in group for array in found[each]]
     edges = np.cumsum([0, *map(len, arrays)])
     spans = np.column_stack([edges[:-1], edges[1:]]).reshape(len(group), len(SPEEDS), 2)
@@ -55,10 +63,15 @@ def _write(shard: Shard, model: Model, group: Sequence[Utterance]) -> None:
 
 
 @torch.inference_mode()
-def _heard(model: Model, samples: Samples, speed: float) -> np.ndarray:
-    faster = soxr.resample(samples, SAMPLE_RATE * speed, SAMPLE_RATE)
+def _heard(model: Model, speed: float, lead: Samples, samples: Samples) -> np.ndarray:
+    """Without the lead, or the silence at either end, which recognition leaves out too."""
+    faster = soxr.resample(np.concatenate([lead, samples]), SAMPLE_RATE * speed, SAMPLE_RATE)
     waveforms = pad_to_frames(torch.from_numpy(faster)[None]).to(model.device)
-    dtype = fastest_dtype(model.device)
+    dtype, first = fastest_dtype(model.device), int(len(lead) / speed / FRAME_SAMPLES)
     with torch.autocast(model.device.type, dtype, enabled=dtype != torch.float32):
-        states = read_states(model.hidden_states(waveforms, model.spectrogram(waveforms)))
-    return torch.cat([states, PitchFeatures()(waveforms, None)], -1)[0].half().cpu().numpy()
+        hidden_states = model.hidden_states(waveforms, model.spectrogram(waveforms))
+        is_spoken = model.activation_map(hidden_states[-1])[0, first:, 0] < 0
+    features = torch.cat([read_states(hidden_states), PitchFeatures()(waveforms, None)], -1)
+    spoken = is_spoken.nonzero()[:, 0].tolist() or [0, len(is_spoken)]
+    kept = slice(max(0, spoken[0] - MARGIN_FRAMES), spoken[-1] + 1 + MARGIN_FRAMES)
+    return features[0, first:][kept].half().cpu().numpy()

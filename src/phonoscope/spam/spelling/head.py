@@ -12,7 +12,7 @@ from phonoscope.recognition.spelling.writing import Writing
 from phonoscope.spam.spelling.pitch_features import PITCH_FEATURES, PitchFeatures
 
 WIDTH, BLOCKS, KERNEL = 224, 6, 7
-DROPOUT, MASKED_SHARE = 0.15, 0.03
+DROPOUT, MASKED_SHARE = 0.25, 0.05
 
 
 def read_states(hidden_states: Sequence[Tensor]) -> Tensor:

@@ -21,7 +21,7 @@ SHORTEST_SECONDS, MARGIN_SECONDS = 0.1, 0.2
 Row = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Utterance:
     path: Path
     start: float
