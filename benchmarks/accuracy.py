@@ -15,6 +15,7 @@ from benchmarks.spam_data import load_rows
 from benchmarks.tables import print_table
 from phonoscope import PhonoscopeError, bundled, fit
 from phonoscope.audio import SAMPLE_RATE, load_audio
+from phonoscope.metrics.contrasts import CONTRASTS, contrast_scores
 from phonoscope.recognition.evaluation import evaluate, scores
 
 SCORES = ("r_value", "precision", "recall", "pfer", "per")
@@ -60,6 +61,19 @@ def headline(pipe, corpora):
         table += [[name, key, *(each[s] for s in SCORES)] for key, each in conditions.items()]
     print_table(["Corpus", "Condition", *TITLES], table)
     print_table(["Language", *TITLES], [[k, *(v[s] for s in SCORES)] for k, v in languages.items()])
+
+
+def contrasts(pipe, corpora):
+    rows, table = corpora["voxangeles"], []
+    known = {
+        k: sorted({p for r in each for p in phones(r)}) for k, each in by_language(rows).items()
+    }
+    for name, inventories in {"Free": {}, "Given each language's phones": known}.items():
+        inputs = [{"audio": r["audio"], "inventory": inventories.get(r["language"])} for r in rows]
+        found = contrast_scores([x["chunks"] for x in pipe(inputs)], [r["chunks"] for r in rows])
+        f1 = [found[contrast]["f1"] for contrast in CONTRASTS]
+        table.append([name, *f1, np.mean(f1)])
+    print_table(["F1", *(f"{x} ({found[x]['count']})" for x in CONTRASTS), "Mean"], table)
 
 
 def joined(rows, random):
@@ -184,6 +198,7 @@ def _before_and_after(before, after, references):
 
 PARTS = {
     "scores": headline,
+    "contrasts": contrasts,
     "recordings": recordings,
     "calibration": calibration,
     "known-phones": known_phones,

@@ -17,6 +17,7 @@ TRIED = {
     "duration": (0.25, 0.5, 0.8),
     "repeat_boundary": (0, 1, 2),
     "prior_power": (0.8, 1, 1.2, 1.4, 1.7),
+    "unheard": (0.01, 0.1, 1),
 }
 BONUSES = (0, 0.5, 1, 1.5, 2, 3)
 CONTRAST_WORTH = 0.3  # of a point of mean F1, in points of PER
@@ -41,7 +42,7 @@ def tune(model, validation: Corpora) -> tuple[dict, list[float]]:
         mean_f1 = np.mean([each["f1"] for each in contrasts.values()])
         return scored["per"] + 2 * scored["pfer"] - scored["r_value"] - worth * mean_f1
 
-    best = {name: asdict(Weights())[name] for name in TRIED}
+    best = {name: asdict(Weights())[name] for name in TRIED} | {"unheard": 0.1}
     for name, values in TRIED.items():
         best = min((best | {name: value} for value in values), key=cost)
     for key, free in (("bonuses", True), ("inventory_bonuses", False)):

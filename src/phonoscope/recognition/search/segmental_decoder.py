@@ -39,7 +39,8 @@ class Weights:
         boundary_bonus: Earned by every boundary. Raise it for more phones.
         repeat_boundary: What a boundary must earn to stand between two of the same label.
         prior_power: Of the phones' frequencies, in free recognition. Above 1 favours common ones.
-        unheard: The odds of a phone never fitted, beside those of its letter and marks.
+        unheard: The odds of a phone never fitted, beside those of its letter and marks. With 0,
+            only fitted phones are written, and the search tells them all apart.
         bonuses: Earned by a label with each of `metrics.contrasts.CONTRASTS`, in free recognition.
         inventory_bonuses: The same, among phones that the user names.
         inventory_floor: Added to the prior of each phone that the user names.
@@ -54,7 +55,7 @@ class Weights:
     boundary_bonus: float = 0.0
     repeat_boundary: float = 1.0
     prior_power: float = 1.0
-    unheard: float = 0.1
+    unheard: float = 0.0
     bonuses: Mapping[str, float] = field(default_factory=dict)
     inventory_bonuses: Mapping[str, float] = field(default_factory=dict)
     inventory_floor: float = 0.05
@@ -126,8 +127,9 @@ class SegmentalDecoder:
             priors = vocabulary.log_priors(weights.inventory_floor)
             return vocabulary, Candidates.of(vocabulary, priors, weights.inventory_bonuses)
         fitted = vocabularies.fitted
-        if not self._judges_segments:
-            return fitted, Candidates.of(fitted, weights.prior_power * fitted.log_priors(), {})
+        if not weights.unheard:
+            priors = weights.prior_power * fitted.log_priors()
+            return fitted, Candidates.of(fitted, priors, weights.bonuses)
         candidates = all_phones(
             vocabularies,
             power=weights.prior_power,
@@ -142,7 +144,7 @@ class SegmentalDecoder:
         scores *= self.weights.tick
         path = segment(scores, timing=timing)
         # A long phone can earn more as two; that takes a clear boundary to be believed.
-        same = vocabulary.letters[path.units] if self._judges_segments else path.units
+        same = vocabulary.letters[path.units] if self.weights.unheard else path.units
         is_new = np.diff(same, prepend=-1) != 0
         is_new |= timing.boundaries[path.starts] > self.weights.repeat_boundary
         return path.units[is_new], path.starts[is_new]
