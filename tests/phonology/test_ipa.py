@@ -1,6 +1,5 @@
-import subprocess
-import sys
 import unicodedata
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -18,7 +17,7 @@ from phonoscope.phonology import (
     table_segments,
 )
 from phonoscope.phonology.symbols import MARKS, PROSODY, RESPELLINGS, STAND_INS, TIE
-from phonoscope.phonology.table import table, table_features
+from phonoscope.phonology.table import TABLE_FILE, table, table_features
 
 
 def nfd(text):
@@ -145,11 +144,9 @@ def test_every_listed_phone_is_one_canonical_segment():
     assert [phone for phone in phones if segments(phone) != (phone,)] == []
 
 
-def test_panphon_is_never_imported():
-    code = (
-        "import sys, phonoscope.phonology as p; p.features('a'); sys.exit('panphon' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+def test_the_table_is_panphons_own():
+    source = Path(pytest.importorskip("panphon").__file__).parent / "data" / "ipa_all.csv"
+    assert TABLE_FILE.read_text("utf-8") == source.read_text("utf-8")
 
 
 SYMBOLS = [*"tdsʃʒkpaeiwmnǃç͡1", TIE, *MARKS, *sorted(PROSODY), *RESPELLINGS, *STAND_INS]

@@ -1,13 +1,13 @@
-"""PanPhon's table of segments, read from its data file: importing PanPhon takes seconds."""
+"""PanPhon's table of segments (Mortensen et al.), which `recipes/tables.py` copies unchanged."""
 
 import re
 import unicodedata
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from phonoscope.phonology.symbols import MARK_ORDER, TONE_LETTERS
 
+TABLE_FILE = Path(__file__).with_name("data") / "ipa_all.csv"
 FEATURE_NAMES = (
     *("syl", "son", "cons", "cont", "delrel", "lat", "nas", "strid", "voi", "sg", "cg", "ant"),
     *("cor", "distr", "lab", "hi", "lo", "back", "round", "velaric", "tense", "long"),
@@ -20,10 +20,7 @@ _VALUES = {"+": 1, "0": 0, "-": -1}
 @cache
 def table() -> dict[str, str]:
     """Each segment in NFD, its marks in PanPhon's order and in ours, with its feature signs."""
-    spec = find_spec("panphon")
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError("PanPhon is missing: pip install panphon", name="panphon")
-    text = (Path(spec.origin).parent / "data" / "ipa_all.csv").read_text(encoding="utf-8")
+    text = TABLE_FILE.read_text(encoding="utf-8")
     rows = (row.split(",", 1) for row in unicodedata.normalize("NFD", text).splitlines()[1:])
     listed = {segment: signs for segment, signs in rows if TONE_LETTERS.isdisjoint(segment)}
     return {_MODIFIERS.sub(_in_order, segment): signs for segment, signs in listed.items()} | listed
