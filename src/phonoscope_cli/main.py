@@ -12,6 +12,7 @@ import typer
 
 from phonoscope_cli import assess, demo, fit, push, sparcle, transcribe, tts
 from phonoscope_cli.console import complain, tell
+from phonoscope_cli.wildcards import expand_wildcards
 
 app = typer.Typer(
     help="Timed IPA phones from speech in any language, and voices from minutes of speech.",
@@ -37,7 +38,7 @@ def main() -> None:
     # IPA in arguments and file names needs Python's UTF-8 mode.
     if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
         os.execv(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]])
-    for stream in (sys.stdout, sys.stderr):
+    for stream in (sys.stdin, sys.stdout, sys.stderr):  # on Windows, pipes are not UTF-8
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
@@ -56,7 +57,8 @@ def main() -> None:
 def run(arguments: list[str]) -> None:
     """Run one command and exit. Bad input gets a message and status 1, bad usage status 2."""
     try:
-        app(arguments, prog_name="phonoscope")
+        command = typer.main.get_command(app)
+        command(expand_wildcards(command, arguments), prog_name="phonoscope")
     except Exception as error:
         from phonoscope.errors import PhonoscopeError
 

@@ -4,6 +4,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
+
+from phonoscope_cli.main import app
+from phonoscope_cli.wildcards import expand_wildcards
 
 COMMAND = [sys.executable, "-m", "phonoscope_cli"]
 
@@ -47,6 +51,41 @@ def test_ipa_survives_an_ascii_locale(workspace):
     )
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.startswith("čau.wav: h ə l oʊ\n")
+
+
+def test_standard_input_is_utf8_whatever_the_code_page(workspace):
+    done = subprocess.run(
+        [*COMMAND, "speak", "-", "--output", "said.wav"],
+        input="Say ☃".encode(),
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+    )
+    assert "☃" in done.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("transcribe *.wav -o out", "transcribe a[1].wav b.wav -o out"),
+        ("transcribe --plot ?.wav **/c.*", "transcribe --plot b.wav deep/c.flac"),
+        ("transcribe a[1]*", "transcribe a[1].wav"),
+        ("transcribe *.mp3", "transcribe *.mp3"),
+        ("align b* --text b?wav", "align b.wav --text b?wav"),
+        ("sparcle pretrain d*", "sparcle pretrain deep"),
+        ("speak b?wav", "speak b?wav"),
+    ],
+)
+def test_wildcards_that_the_shell_left_name_files(typed, meant, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("deep").mkdir()
+    for name in ("a[1].wav", "b.wav", "deep/c.flac"):
+        Path(name).touch()
+    assert expand_wildcards(get_command(app), typed.split()) == meant.split()
+
+
+def test_a_command_takes_wildcards(cli, workspace):
+    assert cli("transcribe", "*.wav", "--output", "out").status == 0
+    assert {path.stem for path in Path("out").glob("*.TextGrid")} == {"sentence", "word"}
 
 
 def test_a_missing_extra_says_how_to_get_it(cli, monkeypatch):
