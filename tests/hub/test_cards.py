@@ -6,13 +6,17 @@ import pytest
 from huggingface_hub import RepoCard
 
 import phonoscope
+from phonoscope.corpora.recordings import load_transcribed
+from phonoscope.files import BUNDLED
 from phonoscope.hub import model_card, write_card
-from phonoscope.hub.cards import has_own_card
+from phonoscope.hub.cards import has_own_card, read_config
+from phonoscope.hub.credits import CORPORA
+from phonoscope.hub.notice import notice
 
 ROOT = Path(__file__).parents[2]
-MODELS = ("spam", "sparcle", "tts")
+MODELS = sorted(config.parent.name for config in BUNDLED.glob("*/config.json"))
 LOADERS = {"timit": "timit/test", "textgrids": "voxangeles/test", "vctk": "vctk"}
-LOADERS["librispeech"] = "librispeech"
+LOADERS |= {"librispeech": "librispeech", "labelled": "voxangeles/test", "transcribed": "amharic"}
 
 
 def card_text(name):
@@ -30,6 +34,7 @@ def test_every_card_has_a_licence_and_limits(name):
     assert card.data["license"] in ("apache-2.0", "cc-by-4.0", "cc-by-nc-sa-4.0")
     assert len(card.data.get("short_description", "")) <= 60
     assert "phonoscope" in card.data["tags"] and "## Limits" in card.text
+    assert re.findall("pip install [^`]*", card.text) == ["pip install ."]
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -49,6 +54,16 @@ def test_a_cards_test_scores_stand_in_one_row_of_the_docs(name, page):
         assert any(figures <= row for row in rows), (data, figures)
 
 
+@pytest.mark.parametrize("name", MODELS)
+def test_the_notice_credits_every_corpus_of_a_bundled_model(name):
+    assert (ROOT / "NOTICE").read_text(encoding="utf-8") == notice(), "run recipes/cards.py"
+    config = read_config(BUNDLED / name)
+    entry = " ".join(notice().split(f"checkpoints/{name}\n")[1].split("\n\n")[0].split())
+    assert f"/licenses/{config['license'].removeprefix('cc-').removesuffix('-4.0')}/" in entry
+    for data in config["training_data"]:
+        assert any(each.is_in(data) and each.credit in entry for each in CORPORA), data
+
+
 def test_the_bundled_recognizer_is_for_non_commercial_use():
     assert RepoCard(card_text("spam")).data["license"] == "cc-by-nc-sa-4.0"
     assert "non-commercial" in card_text("spam") and "Chodroff" in card_text("spam")
@@ -56,7 +71,8 @@ def test_the_bundled_recognizer_is_for_non_commercial_use():
 
 @pytest.mark.parametrize("name", LOADERS)
 def test_a_loaders_card_lists_its_columns(shared_data, name):
-    dataset = getattr(phonoscope, f"load_{name}")(shared_data / LOADERS[name])
+    load = load_transcribed if name == "transcribed" else getattr(phonoscope, f"load_{name}")
+    dataset = load(shared_data / LOADERS[name])
     assert re.findall(r"^\| `(\w+)`", card_text(name), re.MULTILINE) == dataset.column_names
 
 

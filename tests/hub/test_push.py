@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -117,7 +118,11 @@ def test_the_demo_space_carries_the_package(cli, hub, tmp_path):
     assert cli("push", ROOT / "spaces" / "demo", "me/demo").status == 0
     space = hub.repos["spaces/me/demo"]
     assert space.sdk == "gradio" and space.private
-    assert b"transformers" in space.files["requirements.txt"]
+    needs = space.files["requirements.txt"].decode().splitlines()
+    assert needs[0].endswith("/whl/cpu") and re.fullmatch(r"torch==[\d.]+\+cpu", needs[1])
+    assert any(line.startswith("transformers") for line in needs)
+    assert space.files["LICENSE"] == (ROOT / "LICENSE").read_bytes()
+    assert space.files["NOTICE"] == (ROOT / "NOTICE").read_bytes()
     assert not any(name.endswith((".pyc", ".nbi")) for name in space.files)
     for name, content in space.files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)

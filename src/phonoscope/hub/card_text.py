@@ -1,4 +1,4 @@
-"""What cards say about each kind of model, each public corpus and each score."""
+"""What cards say about each kind of model and each score."""
 
 from dataclasses import dataclass
 
@@ -14,12 +14,10 @@ class Kind:
     limits: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Corpus:
-    name: str
-    credit: str
-    is_commercial: bool
-
+INSTALLING = (
+    "This needs Phonoscope: in a clone of its repository, run `pip install .`. It is not on PyPI, "
+    "so do not install it by name, even if an error message says to."
+)
 
 KINDS = {
     "spam": Kind(
@@ -88,7 +86,7 @@ KINDS = {
     ),
     "sparcle-tts": Kind(
         title="Phonoscope voice",
-        summary="Speaks text at 16 kHz in the voice of a training speaker or of a recording.",
+        summary="Speaks text in the voice of a training speaker or of a recording.",
         pipeline_tag="text-to-speech",
         tags=("sparcle", "audio"),
         example=(
@@ -99,6 +97,7 @@ KINDS = {
         ),
         settings={
             "backend": "Back end",
+            "sampling_rate": "Sampling rate",
             "text_encoder": "Text encoder",
             "unit_backbone": "Backbone of the speech units",
             "voices": "Voices",
@@ -106,37 +105,11 @@ KINDS = {
         limits=(
             "A voice needs its speaker's consent. Do not pass its speech off as theirs. "
             "The audio carries no watermark.",
-            "It speaks the language of its training data only, and may misread rare words.",
+            "It speaks the languages of its training data only, and may misread rare words.",
             "It is small, and less natural than voices trained on many hours of one speaker.",
         ),
     ),
 }
-
-CORPORA = (
-    Corpus(
-        "VoxAngeles",
-        "VoxAngeles: Chodroff, Pažon, Baker and Moran, from the UCLA Phonetics Lab Archive. "
-        "CC BY-NC 4.0.",
-        is_commercial=False,
-    ),
-    Corpus(
-        "TIMIT",
-        "TIMIT: Linguistic Data Consortium. The sample distributed with NLTK is CC BY-NC-SA.",
-        is_commercial=False,
-    ),
-    Corpus(
-        "LibriSpeech",
-        "LibriSpeech: Panayotov, Chen, Povey and Khudanpur. CC BY 4.0.",
-        is_commercial=True,
-    ),
-    Corpus("Common Voice", "Common Voice: Mozilla and its contributors. CC0.", is_commercial=True),
-    Corpus(
-        "speechocean762",
-        "speechocean762: Zhang et al., SpeechOcean and Xiaomi. CC BY 4.0.",
-        is_commercial=True,
-    ),
-    Corpus("VCTK", "VCTK: CSTR, University of Edinburgh. ODC-By 1.0.", is_commercial=True),
-)
 
 # Scores that are fractions, and are shown as percentages.
 SCORE_NAMES = {

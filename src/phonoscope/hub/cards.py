@@ -8,13 +8,13 @@ from huggingface_hub import ModelCardData
 
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike, atomic_file, read_text
-from phonoscope.hub.card_text import CORPORA, KINDS, SCORE_NAMES, Corpus
+from phonoscope.hub.card_text import INSTALLING, KINDS, SCORE_NAMES
+from phonoscope.hub.credits import corpora_of, credits_of, license_of
 from phonoscope.hub.settings import LOCAL, Settings, public_settings
 
 CARD_FILE = "README.md"
 UNPUBLISHED = "OWNER/NAME"  # stands for the repository until `push` knows it
 
-_NON_COMMERCIAL = "cc-by-nc-sa-4.0"
 _MOST_NAMES = 50
 
 
@@ -36,9 +36,8 @@ def has_own_card(folder: PathLike) -> bool:
 def model_card(folder: PathLike) -> str:
     config = read_config(Path(folder))
     kind = KINDS[config["model_type"]]
-    corpora = [corpus for corpus in CORPORA if _learned_from(config, corpus)]
-    restricted = [corpus.name for corpus in corpora if not corpus.is_commercial]
-    license = config.get("license") or (_NON_COMMERCIAL if restricted else None)
+    restricted = [corpus.name for corpus in corpora_of(config) if not corpus.is_commercial]
+    license = license_of(config)
     backbone = config.get("backbone")
     metadata = ModelCardData(
         library_name="transformers",
@@ -48,9 +47,9 @@ def model_card(folder: PathLike) -> str:
         base_model=None if backbone == LOCAL else backbone,
     )
     sections = {
-        "Use": f"Install the `phonoscope` package first.\n\n```python\n{kind.example}\n```",
+        "Use": f"{INSTALLING}{_download(config)}\n\n```python\n{kind.example}\n```",
         "Model": _table(["Setting", "Value"], _settings(config, kind.settings)),
-        "Training data": _data(config, corpora),
+        "Training data": _data(config),
         "Licence": _licence(license, restricted),
         "Scores": _scores(config),
         "Limits": _bullets(kind.limits),
@@ -69,9 +68,10 @@ def read_config(folder: Path) -> Settings:
     return config
 
 
-def _learned_from(config: Settings, corpus: Corpus) -> bool:
-    pattern = rf"(?<![a-z]){corpus.name.lower()}(?![a-z])"
-    return any(re.search(pattern, name.lower()) for name in config.get("training_data") or [])
+def _download(config: Settings) -> str:
+    if config.get("backbone") and not config.get("encoder_settings"):
+        return f" The backbone, {_literal(config['backbone'])}, is downloaded on first use."
+    return ""
 
 
 def _settings(config: Settings, titles: dict[str, str]) -> list[list[str]]:
@@ -84,9 +84,9 @@ def _settings(config: Settings, titles: dict[str, str]) -> list[list[str]]:
     return rows
 
 
-def _data(config: Settings, corpora: list[Corpus]) -> str:
+def _data(config: Settings) -> str:
     names = ", ".join(map(_literal, config.get("training_data") or [])) or "Not recorded"
-    return f"{names}.\n\n{_bullets(corpus.credit for corpus in corpora)}".strip()
+    return f"{names}.\n\n{_bullets(source.credit for source in credits_of(config))}".strip()
 
 
 def _licence(license: str | None, restricted: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from importlib.metadata import requires
+from importlib.metadata import distribution, version
 from pathlib import Path
 
 from huggingface_hub import RepoCard
@@ -12,6 +12,7 @@ from phonoscope.checkpoint import SHIM
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike, read_text
 from phonoscope.hub.cards import CARD_FILE, UNPUBLISHED, model_card, read_config
+from phonoscope.hub.notice import NOTICE_FILE, notice
 from phonoscope.hub.settings import Settings, public_settings, refuse_local_needs
 from phonoscope.recognition.inference.graphs import GRAPH_FILE, is_current
 from phonoscope.sparcle.contrastive import POOLING_FILE
@@ -22,6 +23,7 @@ _WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
 _SETTINGS = ("generation_config.json", "tokenizer_config.json", "special_tokens_map.json")
 _OTHERS = (f"{SHIM}.py", POOLING_FILE, "model.safetensors.index.json", "added_tokens.json")
 _SPACE = ("*.py", "index.html", "requirements.txt")
+_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -55,7 +57,7 @@ def gather(folder: PathLike, repo_id: str) -> Contents:
             f"card, whose {CARD_FILE} has 'sdk' or 'task_categories' in its metadata."
         )
     files[CARD_FILE] = card.replace(UNPUBLISHED, repo_id).encode("utf-8")
-    files |= _matching(folder, ("LICENSE",))
+    files |= _matching(folder, ("LICENSE", NOTICE_FILE))
     return Contents(repo_type, files, metadata.get("sdk") if repo_type == "space" else None)
 
 
@@ -93,8 +95,19 @@ def _space_files(folder: Path, sdk: str) -> Files:
         name = path.relative_to(_PACKAGE.parent)
         if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
             files[name.as_posix()] = path
-    needs = [line for line in requires("phonoscope") or [] if "extra ==" not in line]
-    return files | {"requirements.txt": "\n".join([*needs, ""]).encode()}
+    package = distribution("phonoscope")
+    return files | {
+        "requirements.txt": _requirements(package.requires or []).encode(),
+        "LICENSE": (package.read_text("licenses/LICENSE") or "").encode(),
+        NOTICE_FILE: notice().encode(),
+    }
+
+
+def _requirements(declared: list[str]) -> str:
+    """A Space has no GPU unless one is bought, and PyPI's torch brings gigabytes of CUDA."""
+    torch = f"torch=={version('torch').partition('+')[0]}+cpu"
+    needs = (line for line in declared if "extra ==" not in line)
+    return "\n".join([f"--extra-index-url {_CPU_INDEX}", torch, *needs, ""])
 
 
 def _matching(folder: Path, patterns: tuple[str, ...]) -> Files:
