@@ -39,6 +39,7 @@ class Job:
         tiers: Those of such a file to work inside. To align, they can also be found.
         format: Of the outputs, if it was chosen. It decides between a TextGrid and an ELAN file.
         dictionary, spelling, language: How words are pronounced, on which outputs depend too.
+        tones: How the speaker's pitch range is found, if there is to be a tier of tones.
     """
 
     audio: Path
@@ -51,6 +52,7 @@ class Job:
     dictionary: Path | None = None
     spelling: Path | None = None
     language: str | None = None
+    tones: str = ""
 
     @cached_property
     def transcript_file(self) -> Path | None:
@@ -94,6 +96,7 @@ class Job:
         files |= {"dictionary": self.dictionary, "spelling table": self.spelling}
         texts = {"transcript": self.typed, "channel": self.channel, "language": self.language}
         texts["choice of tiers"] = "\n".join(self.tiers)
+        texts["choice of tones"] = self.tones
         return Sources(
             {role: path for role, path in files.items() if path},
             {role: str(text) for role, text in texts.items() if text},

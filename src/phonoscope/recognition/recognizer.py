@@ -4,11 +4,12 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import Any
 
-from phonoscope.annotation import Segment
-from phonoscope.audio import Recording
+from phonoscope.acoustics.tones import PitchRange, pitch_range
+from phonoscope.annotation import Chunk, Segment
+from phonoscope.audio import SAMPLE_RATE, Recording, Samples
 from phonoscope.errors import PhonoscopeError, naming
 from phonoscope.phonology import parse_transcript
 from phonoscope.recognition.alignment.letter_learning import MOST_SECONDS, learn_letters
@@ -16,7 +17,9 @@ from phonoscope.recognition.alignment.transcripts import Timed, judge_phones, ti
 from phonoscope.recognition.frame_scores import FrameScores
 from phonoscope.recognition.inference.network import Network
 from phonoscope.recognition.inference.streaming import Inference
+from phonoscope.recognition.live import Listener
 from phonoscope.recognition.pronunciation.assessment import assess
+from phonoscope.recognition.pronunciation.goodness import score_labelled
 from phonoscope.recognition.request import TEXT, Options, Request, make_request
 from phonoscope.recognition.results import (
     Result,
@@ -34,10 +37,13 @@ from phonoscope.recognition.search.peak_decoder import PeakDecoder
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder
 from phonoscope.recognition.settings import Settings
 from phonoscope.recognition.tiers import excerpts, scores_for, time_tier
+from phonoscope.recognition.tones import rime_pitches, with_tones
 from phonoscope.text.g2p import Lexicon
 
 Outcome = Result | PhonoscopeError
 Scored = tuple[list[FrameScores], Request] | PhonoscopeError
+
+LIVE_OPTIONS = ("inventory", "language", "notation")
 
 
 class Recognizer:
@@ -104,6 +110,51 @@ class Recognizer:
         judged = judge_phones(self._aligner, scores[0], transcript, contrasts)
         return assess(transcript, *judged, contrasts) | self._activations(scores, request.options)
 
+    def pitch_range(self, inputs: Iterable[Any], **options: Any) -> PitchRange | None:
+        """For `tones=`, from recordings that are all of one speaker. Bad ones are passed over."""
+        tracks = []
+        for each in self._scored(inputs, **options):
+            if not isinstance(each, PhonoscopeError):
+                scores, request = each
+                result = phones_result(self._recognized(scores[0], Options()))
+                tracks += rime_pitches(result, request.recordings[0]).values()
+        return pitch_range(tracks)
+
+    def judge(
+        self, labelled: Iterable[tuple[Recording, Sequence[Segment]]]
+    ) -> Iterator[list[float | None]]:
+        """For phones with times, the probability that each was said, or None if it has no label."""
+        recordings, phones = tee(labelled)
+        heard = self.inference(recording for recording, _ in recordings)
+        for scores, (_, own) in zip(heard, phones, strict=True):
+            yield score_labelled(self._aligner, raised(scores), own)
+
+    def live(
+        self, blocks: Iterable[Any], sampling_rate: int = SAMPLE_RATE, **options: Any
+    ) -> Iterator[Chunk]:
+        """Each chunk once, as soon as it is final, from arrays of samples as they arrive."""
+        listener = self.listen(sampling_rate, **options)
+
+        def chunks() -> Iterator[Chunk]:
+            for block in blocks:
+                yield from listener.feed(block)
+            yield from listener.finish()
+
+        return chunks()
+
+    def listen(self, sampling_rate: int = SAMPLE_RATE, **options: Any) -> Listener:
+        """`live`, for a caller that is handed the blocks. It takes an inventory or a language."""
+        if others := [name for name in options if name not in LIVE_OPTIONS]:
+            raise PhonoscopeError(f"Live input takes {', '.join(LIVE_OPTIONS)}, not {others[0]!r}.")
+        asked = self.options.updated(options)
+        asked = Options(inventory=asked.inventory, language=asked.language)
+        asked.phones(allophones=True)  # an unknown language is refused before anyone speaks
+
+        def recognize(samples: Samples) -> list[Segment]:
+            return self._recognized(self.inference.window(samples - samples.mean()), asked)
+
+        return Listener(recognize, sampling_rate)
+
     def score(self, request: Request) -> list[FrameScores]:
         return [*map(raised, self.inference(request.recordings))]
 
@@ -131,6 +182,10 @@ class Recognizer:
         else:
             result = phones_result(self._recognized(scores[0], options))
         warn_of_misfits(request.recording.name, result)
+        if options.tones:
+            given = None if options.tones is True else options.tones
+            written = options.notation if options.notation != TEXT else "ipa"
+            result = with_tones(result, request.recording, given, written)
         return result | self._activations(scores, options)
 
     @property

@@ -1,12 +1,15 @@
 """What a caller asks of one recording, checked before any audio is decoded."""
 
+import math
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from phonoscope.acoustics.tones import PitchRange
 from phonoscope.annotation import Tier
 from phonoscope.audio import Recording, open_audio
 from phonoscope.audio.speakers import Owns, find_speakers
@@ -28,7 +31,7 @@ TASKS = ("phones", "text", "tiers", "within", "boundaries")
 OPTIONS = (
     *TASKS,
     *("inventory", "language", "dictionary", "spelling"),
-    *("notation", "channel", "return_activations"),
+    *("notation", "channel", "return_activations", "tones"),
 )
 # `language` is not among them: a data set's rows have such a column, and it asks for nothing.
 OPTIONS_OF_AN_INPUT = (*TASKS, "inventory", "channel")
@@ -51,6 +54,7 @@ class Options:
     notation: str = "ipa"
     channel: int | None = None
     return_activations: bool = False
+    tones: bool | PitchRange = False
 
     @property
     def is_text(self) -> bool:
@@ -70,6 +74,11 @@ class Options:
 
     def updated(self, given: Mapping[str, Any]) -> "Options":
         # Code written for the stock speech pipeline asks for timestamps, which are always there.
+        if (unit := given.get("return_timestamps")) not in (None, False, True, "char"):
+            raise PhonoscopeError(
+                f"return_timestamps={unit!r} cannot be met: chunks are phones. For the times of "
+                "words, give the text."
+            )
         given = {name: value for name, value in given.items() if name != "return_timestamps"}
         if unknown := [name for name in given if name not in OPTIONS]:
             raise PhonoscopeError(
@@ -121,6 +130,12 @@ def make_request(audio: Any, options: Options) -> Request:
     """`audio` is any audio input, or a dict with one under `"audio"` and options of its own."""
     own = {}
     if isinstance(audio, Mapping):
+        inner = audio.get("audio")
+        if any(isinstance(x, Mapping) and x.get("stride") is not None for x in (audio, inner)):
+            raise PhonoscopeError(
+                "An input cannot have a 'stride'. Give a whole recording of any length, or use "
+                "`live` for audio that is still arriving."
+            )
         own = {name: audio[name] for name in OPTIONS_OF_AN_INPUT if audio.get(name) is not None}
         # A data set's rows have a text too, and other columns beside it.
         if options.notation != TEXT and not audio.keys() <= {"audio", *OPTIONS_OF_AN_INPUT}:
@@ -184,9 +199,20 @@ def _tiers(given: Any) -> tuple[Tier, ...]:
     return tiers
 
 
+def _tones(given: Any) -> bool | PitchRange:
+    if isinstance(given, bool):
+        return given
+    with suppress(TypeError, ValueError):
+        low, high = map(float, given)
+        if 0 < low < high < math.inf:
+            return low, high
+    raise PhonoscopeError(f"tones is True, or a speaker's (low, high) in hertz, not {given!r:.60}.")
+
+
 _READERS: dict[str, Callable[[Any], Any]] = {
     "boundaries": _boundaries,
     "text": _text,
+    "tones": _tones,
     "tiers": _tiers,
     "within": _tiers,
     "dictionary": load_dictionary,
