@@ -1,35 +1,38 @@
-"""The page's controls, and the server's settings."""
+"""The server: Gradio's, under a page of the browser's own controls.
 
-from functools import partial
+Gradio's page reloads when the connection drops, and its widgets refuse formats that we read.
+"""
+
+import asyncio
+import mimetypes
+import os
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
+from fastapi import HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import UploadFile
 
-from phonoscope.demo import actions
-from phonoscope.demo.actions import MAX_CHARACTERS, MAX_MEGABYTES, MAX_SECONDS, MODES
+from phonoscope.demo import limits, views
+from phonoscope.demo.home import PAGE, home_page
+from phonoscope.demo.listening import Choices, listen
+from phonoscope.demo.live import LiveSessions
+from phonoscope.demo.messages import for_visitors
+from phonoscope.demo.speaking import describe_voices, speak
 from phonoscope.errors import PhonoscopeError
-from phonoscope.examples import SENTENCE, WORD
-from phonoscope.files import read_text
-from phonoscope.loading import load_pipeline
+from phonoscope.examples import WORD
+from phonoscope.loading import load_pipeline, load_recognizer
 
-_FOLDER = Path(__file__).parent
-_UPLOAD_LIFETIME_SECONDS = 3600
-_LANGUAGES = {
-    "Any": "",
-    "Czech": "ces",
-    "English": "eng",
-    "French": "fra",
-    "German": "deu",
-    "Hindi": "hin",
-    "Japanese": "jpn",
-    "Mandarin Chinese": "cmn",
-    "Spanish": "spa",
-    "Turkish": "tur",
+_OWN_CONTENT_ONLY = {
+    "Content-Security-Policy": "default-src 'self' data: blob:; script-src 'self' blob:; "
+    "style-src 'self' 'unsafe-inline'"
 }
-_INTRODUCTION = """# Phonoscope
-Timed IPA phones from speech in any language, and speech from text.
-"""
+_FORM_BYTES = 10**5  # beside the recording
 
 
 def launch(
@@ -40,28 +43,17 @@ def launch(
     port: int | None = None,
 ) -> gr.Blocks:
     """Start serving in a thread. Call `block_thread()` or `close()` on the result."""
-    recognizer = load_pipeline("phone-recognition", model)
+    recognizer = load_recognizer(model)
     speaker = load_pipeline("text-to-speech", voice_model)
-    actions.listen(recognizer, WORD, MODES[0], "", "")  # so that the first visitor waits no longer
-    with gr.Blocks(
-        title="Phonoscope", analytics_enabled=False, delete_cache=(600, _UPLOAD_LIFETIME_SECONDS)
-    ) as app:
-        gr.Markdown(_INTRODUCTION)
-        with gr.Tab("Listen"):
-            _listening_tab(recognizer)
-        with gr.Tab("Speak"):
-            _speaking_tab(speaker)
+    _warm_up(recognizer)
+    server = _server(recognizer, speaker, describe_voices(speaker, every=voice_model is not None))
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"  # a Server has no argument for it
     try:
-        app.queue(max_size=32).launch(
+        server.launch(
             server_name=host,
             server_port=port,
             share=False,
-            max_file_size=f"{MAX_MEGABYTES}mb",
-            theme=gr.themes.Default(
-                primary_hue="sky", font=["system-ui"], font_mono=["monospace"]
-            ).set(body_text_color_subdued="*neutral_600"),
-            css_paths=_FOLDER / "page.css",
-            footer_links=[],
+            max_file_size=1,  # Gradio's own route for uploads would store them
             run_history=False,
             enable_monitoring=False,
             ssr_mode=False,
@@ -72,85 +64,68 @@ def launch(
         raise PhonoscopeError(
             f"Cannot listen on {host}, port {port or 'any'}. Choose another --port or --host."
         ) from error
-    return app
+    return server.get_blocks()
 
 
-def _listening_tab(recognizer: Any) -> None:
-    with gr.Row():
-        with gr.Column():
-            audio = gr.Audio(
-                label=f"Recording: up to {MAX_SECONDS} s and {MAX_MEGABYTES} MB",
-                sources=["upload", "microphone"],
-                type="filepath",
-                buttons=[],
-                elem_id="recording",
-            )
-        with gr.Column():
-            mode = gr.Radio(MODES, value=MODES[0], label="Task")
-            language = gr.Dropdown(
-                list(_LANGUAGES.items()),
-                value="",
-                label="Language",
-                info="Chooses its phones, or reads its spelling. Or type a name or an ISO code.",
-                allow_custom_value=True,
-            )
-            phones = gr.Textbox(
-                label="What is said",
-                info="Ordinary spelling (to align), or IPA with spaces between its phones.",
-                placeholder="h ə l oʊ",
-                visible=False,
-            )
-            button = gr.Button("Show phones", variant="primary")
-    controls = [audio, mode, language, phones]
-    transcript = read_text(Path(SENTENCE).with_suffix(".txt")).strip()
-    examples = gr.Examples(
-        [
-            [SENTENCE, "Transcribe", "", ""],
-            [WORD, "Transcribe", "", ""],
-            [SENTENCE, "Align", "", "She sells fresh fish on the beach."],
-            [SENTENCE, "Assess", "", transcript.replace("ʃ i | s", "s i | ʃ")],
-        ],
-        controls,
-        example_labels=["A sentence", "A word", "Align a sentence", "Assess “see shells…”"],
-        label="Examples, in a synthetic voice",
-        cache_examples=False,
-    )
-    result = gr.HTML(js_on_load=read_text(_FOLDER / "player.js"), elem_id="result", min_height=40)
-    listen = {
-        "fn": partial(actions.listen, recognizer),
-        "inputs": controls,
-        "outputs": result,
-        "concurrency_id": "listen",
-        "show_progress": "minimal",
-    }
-    arrivals = [audio.upload, audio.stop_recording]
-    gr.on([button.click, phones.submit, *arrivals], api_name="listen", **listen)
-    audio.clear(lambda: "", outputs=result, api_visibility="private")
-    mode.change(_show_transcript, mode, phones, api_visibility="private", queue=False)
-    examples.load_input_event.then(api_visibility="private", **listen)
+def _warm_up(recognizer: Any) -> None:
+    """The searches are compiled on first use, which no visitor should wait for."""
+    for task in ("transcribe", "align", "assess"):
+        with suppress(PhonoscopeError):  # not every model does every task
+            listen(recognizer, Path(WORD).read_bytes(), "word.wav", Choices(task, "", "h ə l oʊ"))
 
 
-def _show_transcript(mode: str) -> dict[str, Any]:
-    return gr.update(visible=mode != "Transcribe")
+def _server(recognizer: Any, speaker: Any, voices: dict[str, str]) -> gr.Server:
+    server = gr.Server(openapi_url=None, docs_url=None, redoc_url=None)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text
+    server.mount("/page", StaticFiles(directory=PAGE))
+    server.mount("/examples", StaticFiles(directory=Path(WORD).parent))
+    page, sessions, turn = home_page(voices), LiveSessions(recognizer), asyncio.Lock()
+
+    async def answer(request: Request, work: Callable[[], dict[str, Any]]) -> Response:
+        async with turn:
+            if await request.is_disconnected():  # the visitor has since asked for something else
+                return Response(status_code=204)
+            try:
+                return JSONResponse(await run_in_threadpool(work))
+            except PhonoscopeError as error:
+                return JSONResponse({"problem": for_visitors(error)})
+
+    @server.get("/")
+    def home() -> Response:
+        return HTMLResponse(page, headers=_OWN_CONTENT_ONLY)
+
+    @server.post("/listen")
+    async def listen_to_upload(request: Request) -> Response:
+        async with _within_limit(request).form(max_files=1) as form:
+            if not isinstance(upload := form.get("recording"), UploadFile):
+                raise HTTPException(422, "A recording is needed.")
+            data, name = await upload.read(), upload.filename or "recording"
+        return await answer(
+            request, lambda: {"html": listen(recognizer, data, name, Choices.from_form(form))}
+        )
+
+    @server.post("/speak")
+    async def speak_text(request: Request) -> Response:
+        form = await _within_limit(request).form(max_files=0)
+        text, voice = str(form.get("text", "")), str(form.get("voice", ""))
+        return await answer(request, lambda: {"html": views.player(speak(speaker, text, voice))})
+
+    @server.post("/live/{key}")
+    async def hear(request: Request, key: str, rate: int, offset: int, language: str) -> Response:
+        data = await _within_limit(request).body()
+        return await answer(request, lambda: sessions.feed(key, data, offset, rate, language))
+
+    @server.delete("/live/{key}")
+    async def forget(key: str) -> None:
+        async with turn:
+            sessions.forget(key)
+
+    return server
 
 
-def _speaking_tab(speaker: Any) -> None:
-    voices = list(speaker.model.config.voices)
-    with gr.Row():
-        text = gr.Textbox(label=f"Text: up to {MAX_CHARACTERS} characters", scale=3)
-        voice = gr.Dropdown(voices, value=voices[0], label="Voice", scale=1)
-    button = gr.Button("Say it", variant="primary")
-    result = gr.HTML(elem_id="speech", min_height=40)
-    gr.on(
-        [button.click, text.submit],
-        partial(actions.speak, speaker),
-        [text, voice],
-        result,
-        api_name="speak",
-        show_progress="minimal",
-    )
-    gr.Examples(
-        ["She sells fresh fish on the beach.", "The train leaves at 9 in the morning."],
-        text,
-        cache_examples=False,
-    )
+def _within_limit(request: Request) -> Request:
+    if "content-length" not in request.headers:
+        raise HTTPException(411)
+    if int(request.headers["content-length"]) > limits.MEGABYTES * 10**6 + _FORM_BYTES:
+        raise HTTPException(413)
+    return request

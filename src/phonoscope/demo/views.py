@@ -2,7 +2,8 @@
 
 import io
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
 from typing import Any
 
@@ -10,16 +11,27 @@ import numpy as np
 from matplotlib.colors import Colormap
 from PIL import Image
 
-from phonoscope.audio import SAMPLE_RATE, Samples, Seconds, encode_wav
+from phonoscope.audio import Samples, Seconds, encode_wav
 from phonoscope.plot import panels
 from phonoscope.recognition.results import speakers_of
 
-_PIXELS_PER_SECOND = 280
-_TICK: Seconds = 0.5
+_OVERVIEW_POINTS = 800
 
 
-def problem(message: str) -> str:
-    return f'<p class="problem" role="alert">{escape(message)}</p>'
+@dataclass(frozen=True)
+class Span:
+    """The part of the recording that is shown."""
+
+    start: Seconds
+    end: Seconds
+
+    @property
+    def duration(self) -> Seconds:
+        return self.end - self.start
+
+    def place(self, start: Seconds, end: Seconds) -> str:
+        left, width = (start - self.start) / self.duration, (end - start) / self.duration
+        return f"left: {left:.4%}; width: {width:.4%}"
 
 
 def player(wav: bytes) -> str:
@@ -30,73 +42,95 @@ def player(wav: bytes) -> str:
     )
 
 
-def transcription(samples: Samples, result: Mapping[str, Any], grid: bytes, name: str) -> str:
-    if not result["chunks"]:
-        return problem("No speech was found in this recording.")
-    duration = len(samples) / SAMPLE_RATE
+def transcription(
+    samples: Samples, span: Span, result: Mapping[str, Any], caption: str, name: str, grid: bytes
+) -> str:
     audible = samples * (0.8 / max(float(np.abs(samples).max()), 1e-9))
     hint = "differs from what was expected" if "insertions" in result else "is uncertain"
     return f"""
-<div class="transcription" data-sound="{b64encode(encode_wav(audible)).decode()}">
+<div class="transcription" data-start="{span.start}" data-end="{span.end}"
+     data-sound="{b64encode(encode_wav(audible)).decode()}">
+  <p class="caption">{escape(caption)}</p>
   {"".join(map(_text, speakers_of(result)))}
   <div class="tools">
-    <button data-start="0" data-end="{duration}">Play all</button>
+    <button class="play">Play all</button>
+    <button class="zoom-in" aria-label="Zoom in">+</button>
+    <button class="zoom-out" aria-label="Zoom out">&minus;</button>
+    <button class="fit">Show all</button>
     <a download="{escape(name)}" href="{_embedded(grid, "text/plain")}">Download TextGrid</a>
-    <span>Click a phone to hear it. An amber one {hint}. Red features are present.</span>
   </div>
-  {_timeline(samples, result, duration)}
+  {_overview(audible)}
+  <p class="detail ipa">Choose a phone to hear it, and to see its times and score.</p>
+  {_timeline(samples, span, result)}
+  <p class="hint">An amber phone {hint}. Red features are present. On a keyboard, the arrows move
+  from phone to phone, Enter plays and Escape stops.</p>
   {_verdicts(result) if "insertions" in result else ""}
 </div>"""
 
 
 def _text(result: Mapping[str, Any]) -> str:
     whose = f"Channel {result['channel']}: " if "channel" in result else ""
-    notes = [each["note"] for each in result.get("utterances", ()) if each["note"]]
-    remarks = "".join(problem(f"Check this: {note}.") for note in dict.fromkeys(notes))
+    notes = dict.fromkeys(each["note"] for each in result.get("utterances", ()) if each["note"])
+    remarks = "".join(f'<p class="problem">Check this: {escape(note)}.</p>' for note in notes)
     return f'<p class="ipa text">{whose}{escape(result["text"])}</p>{remarks}'
 
 
-def _timeline(samples: Samples, result: Mapping[str, Any], duration: Seconds) -> str:
-    features = panels.feature_map(result["activations"], 0, duration)
+def _overview(samples: Samples) -> str:
+    parts = np.array_split(np.abs(samples), _OVERVIEW_POINTS)
+    peaks = (part.max(initial=0.01) for part in parts)
+    bars = "".join(f"M{x + 0.5} {-peak:.2f}V{peak:.2f}" for x, peak in enumerate(peaks))
+    return f"""
+<div class="overview">
+  <svg viewBox="0 -1 {_OVERVIEW_POINTS} 2" preserveAspectRatio="none" role="img"
+       aria-label="The whole waveform"><path d="{bars}"/></svg>
+  <div class="view"></div><div class="playhead" hidden></div>
+</div>"""
+
+
+def _timeline(samples: Samples, span: Span, result: Mapping[str, Any]) -> str:
+    features = panels.feature_map(result["activations"], 0, span.duration)
     spectrogram = _image(panels.spectrogram(samples)[::-1], panels.SPECTROGRAM_COLOURS, "jpeg")
     activations = _image((features.values + 1) / 2, panels.FEATURE_COLOURS, "png")
     names = "".join(f"<div>{escape(name)}</div>" for name in features.names)
-    phones = "".join(_button(chunk, duration) for chunk in result["chunks"])
-    words = "".join(_button(chunk, duration) for chunk in result.get("words", []))
-    ticks = "".join(
-        f'<span style="{_place(time, min(time + _TICK, duration), duration)}">{time:g} s</span>'
-        for time in np.arange(0, duration, _TICK).tolist()
-    )
+    tiers = {"words": result.get("words"), "phones": result["chunks"]}
+    rows = {name: _tier(name, chunks, span) for name, chunks in tiers.items() if chunks}
     return f"""
 <div class="timeline" style="--features: {len(features.names)}">
   <div class="names">
-    {'<div class="words">words</div>' if words else ""}
-    <div class="phones">phones</div>
+    <div class="ticks">seconds</div>
+    {"".join(f'<div class="{name}">{name}</div>' for name in rows)}
     <div class="hertz"><span>8 kHz</span><span>4 kHz</span><span>0</span></div>
     <div class="features">{names}</div>
   </div>
-  <div class="scroller" tabindex="0">
-    <div class="track" style="min-width: {duration * _PIXELS_PER_SECOND:.0f}px">
-      {f'<div class="words">{words}</div>' if words else ""}
-      <div class="phones">{phones}</div>
+  <div class="scroller">
+    <div class="track">
+      <div class="ticks"></div>
+      {"".join(rows.values())}
       <img class="spectrogram" alt="Spectrogram" src="{spectrogram}">
       <img class="map" alt="Activation map" src="{activations}"
-           style="{_place(features.start, features.end, duration)}">
-      <div class="ticks">{ticks}</div>
+           style="{span.place(span.start + features.start, span.start + features.end)}">
+      <div class="playhead" hidden></div>
     </div>
   </div>
 </div>"""
 
 
-def _button(chunk: Mapping[str, Any], duration: Seconds) -> str:
+def _tier(name: str, chunks: Sequence[Mapping[str, Any]], span: Span) -> str:
+    """One stop for the Tab key, however many its chunks."""
+    buttons = "".join(_button(chunk, span, is_first=chunk is chunks[0]) for chunk in chunks)
+    return f'<div class="{name}" role="toolbar" aria-label="{name}">{buttons}</div>'
+
+
+def _button(chunk: Mapping[str, Any], span: Span, *, is_first: bool) -> str:
     start, end = chunk["timestamp"]
-    details = f"{chunk['text']}  {start:.3f} to {end:.3f} s"
+    details = f"{chunk['text']}: {start:.3f} to {end:.3f} s"
     if "score" in chunk:
         details += f", score {chunk['score']:.2f}"
     return (
         f'<button class="ipa{" doubtful" if panels.is_doubtful(chunk) else ""}" '
-        f'data-start="{start}" data-end="{end}" title="{escape(details)}" '
-        f'style="{_place(start, end, duration)}"><b>{escape(chunk["text"])}</b></button>'
+        f'data-start="{start}" data-end="{end}" aria-label="{escape(details)}" '
+        f'tabindex="{0 if is_first else -1}" style="{span.place(start, end)}">'
+        f"{escape(chunk['text'])}</button>"
     )
 
 
@@ -112,10 +146,6 @@ def _verdicts(result: Mapping[str, Any]) -> str:
     )
     header = "<tr><th>Time</th><th>Expected</th><th>Heard</th><th>Difference</th></tr>"
     return summary + (f'<table class="verdicts">{header}{rows}</table>' if rows else "")
-
-
-def _place(start: Seconds, end: Seconds, duration: Seconds) -> str:
-    return f"left: {start / duration:.4%}; width: {(end - start) / duration:.4%}"
 
 
 def _image(values: np.ndarray, colours: Colormap, format: str) -> str:

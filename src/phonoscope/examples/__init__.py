@@ -3,7 +3,5 @@
 from pathlib import Path
 
 SENTENCE = str(Path(__file__).with_name("sentence.wav"))
-"""She sells fresh fish on the beach."""
-
 WORD = str(Path(__file__).with_name("word.wav"))
-"""Hello."""
+TEXTS = {SENTENCE: "She sells fresh fish on the beach.", WORD: "Hello."}

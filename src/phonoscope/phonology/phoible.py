@@ -41,6 +41,14 @@ _ALLOPHONE_WEIGHT = 0.6
 _LEAST_SHARE, _ENOUGH_SUPPORT = 0.3, 2  # of the descriptions: either will do
 
 
+class UnknownLanguageError(PhonoscopeError):
+    """A name or code that picks out no one language."""
+
+
+class PhoibleUnavailableError(PhonoscopeError):
+    """The table could not be fetched."""
+
+
 @dataclass(frozen=True)
 class Description:
     """One source's account of one language. PHOIBLE often holds several."""
@@ -64,10 +72,25 @@ def language_inventory(name: str, *, allophones: bool = True) -> list[str]:
     All of its descriptions are weighed, since each has its gaps and its oddities. The table is
     downloaded on first use.
     """
+    phones, phonemes = _inventory(str(name), *_source())
+    return list(phones if allophones else phonemes)
+
+
+def identify_language(name: str) -> tuple[str, str]:
+    """The name and code of the language whose inventory `name` gives."""
+    return _identity(name, *_source())
+
+
+def _source() -> tuple[str, Path]:
     url = os.environ.get(URL_VARIABLE) or URL
     digest = hashlib.sha256(os.fsencode(url)).hexdigest()[:16]
-    phones, phonemes = _inventory(str(name), url, cache_folder("phoible") / f"{digest}.json")
-    return list(phones if allophones else phonemes)
+    return url, cache_folder("phoible") / f"{digest}.json"
+
+
+@cache
+def _identity(name: str, url: str, cached: Path) -> tuple[str, str]:
+    found = _find(name, _descriptions(url, cached))
+    return Counter(each.name.title() for each in found).most_common(1)[0][0], found[0].code
 
 
 @cache
@@ -130,7 +153,7 @@ def language_codes(name: str) -> list[str]:
 
 def _find(name: str, descriptions: list[Description]) -> list[Description]:
     if not (wanted := _folded(name)):
-        raise PhonoscopeError(f"'{name}' names no language")
+        raise UnknownLanguageError(f"'{name}' names no language")
     for code in [wanted, *language_codes(name)]:
         if by_code := [d for d in descriptions if code in (d.iso, d.glottocode, d.id)]:
             return by_code
@@ -143,11 +166,14 @@ def _find(name: str, descriptions: list[Description]) -> list[Description]:
         return same
 
     by_name = dict(zip(names, descriptions, strict=True))
-    close = alike or [by_name[key] for key in difflib.get_close_matches(wanted, by_name, n=5)]
+    begun = [key for key in by_name if key.startswith(wanted)]
+    close = alike or [
+        by_name[key] for key in begun or difflib.get_close_matches(wanted, by_name, 5)
+    ]
     problem = "several languages called" if named else "no language"
     advice = "Give an ISO 639 code such as cs or ces, a Glottocode, or an inventory of your own."
     suggestions = f"Did you mean {_list(close)}? " if close else ""
-    raise PhonoscopeError(f"PHOIBLE has {problem} '{name}'. {suggestions}{advice}")
+    raise UnknownLanguageError(f"PHOIBLE has {problem} '{name}'. {suggestions}{advice}")
 
 
 def _descriptions(url: str, cached: Path) -> list[Description]:
@@ -182,7 +208,7 @@ def _download(url: str) -> list[Description]:
             raise KeyError("InventoryID")
     except (OSError, HTTPException, ValueError, KeyError, csv.Error) as error:
         cause = "it is not PHOIBLE's table" if isinstance(error, KeyError) else error
-        raise PhonoscopeError(
+        raise PhoibleUnavailableError(
             f"Cannot download PHOIBLE from {url}: {cause}. Without a network, give an inventory "
             f"of your own, or set {URL_VARIABLE} to the file:// address of a copy of phoible.csv."
         ) from None

@@ -1,0 +1,6 @@
+"""How much one visitor may ask for."""
+
+SECONDS = 60
+MEGABYTES = 25
+SPOKEN_CHARACTERS = 500
+TYPED_CHARACTERS = 5000
