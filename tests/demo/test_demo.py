@@ -172,7 +172,8 @@ def test_on_a_phone_results_and_errors_come_into_view(visit):
     expect(page.locator(".detail")).to_contain_text(" s, score")
     expect(page.locator(".detail")).to_be_in_viewport()
     press(page, "Assess it as “See shells…”")
-    expect(page.locator("#result .verdicts")).to_contain_text("should be")
+    expect(page.locator("#result .verdicts")).to_contain_text("Expected")
+    expect(page.locator("#result .verdicts")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     upload(page, {"name": "notes.wav", "mimeType": "audio/wav", "buffer": b"not sound"})
     expect(page.locator(ALERT)).to_contain_text("notes.wav is not audio")

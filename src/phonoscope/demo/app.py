@@ -17,6 +17,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import UploadFile
+from starlette.requests import ClientDisconnect
 
 from phonoscope.demo import limits, views
 from phonoscope.demo.home import PAGE, home_page
@@ -76,6 +77,7 @@ def _warm_up(recognizer: Any) -> None:
 
 def _server(recognizer: Any, speaker: Any, voices: dict[str, str]) -> gr.Server:
     server = gr.Server(openapi_url=None, docs_url=None, redoc_url=None)
+    server.add_exception_handler(ClientDisconnect, lambda *_: Response(status_code=204))
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text
     server.mount("/page", StaticFiles(directory=PAGE))
     server.mount("/examples", StaticFiles(directory=Path(WORD).parent))

@@ -21,18 +21,19 @@ _ANY = ("", "any", "any language")  # though `any` is also the code of Anyin
 
 
 def language_of_phones(typed: str) -> tuple[str | None, str]:
-    if (wanted := _wanted(typed)) is None:
+    if (wanted := chosen_language(typed)) is None:
         return None, "any language"
     name, code = identify_language(wanted)
     return wanted, f"{name} ({code})"
 
 
 def language_of_spelling(typed: str) -> tuple[str | None, str]:
-    if (wanted := _wanted(typed)) is None or not (codes := codes_of(wanted)):
+    if (wanted := chosen_language(typed)) is None or not (codes := codes_of(wanted)):
         return None, "English if they look it, and otherwise letter by letter"
     return wanted, f"{langcodes.get(codes[0]).language_name()} ({codes[0]})"
 
 
-def _wanted(typed: str) -> str | None:
+def chosen_language(typed: str) -> str | None:
+    """None for any language."""
     typed = typed.strip()
     return None if typed.lower() in _ANY else SUGGESTED.get(typed.capitalize(), typed)

@@ -12,7 +12,7 @@ import numpy as np
 from phonoscope.annotation import write_labels
 from phonoscope.audio import SAMPLE_RATE, Recording, Samples, Seconds, encode_wav, open_audio
 from phonoscope.demo import limits, views
-from phonoscope.demo.languages import language_of_phones, language_of_spelling
+from phonoscope.demo.languages import chosen_language, language_of_phones, language_of_spelling
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phonology.transcript import is_ordinary_spelling
 from phonoscope.recognition.recognizer import Recognizer
@@ -108,7 +108,7 @@ def _recognize(recognizer: Recognizer, audio: Recording, choices: Choices) -> tu
 def _is_text(typed: str, language: str) -> bool:
     """A language settles it, unless the phones stand apart: Ewe's spelling looks like IPA."""
     is_spaced = len(typed) < _LONGEST_SPACED_PHONE * len(typed.split())
-    return is_ordinary_spelling(typed) or (bool(language) and not is_spaced)
+    return is_ordinary_spelling(typed) or (bool(chosen_language(language)) and not is_spaced)
 
 
 def _shifted(value: Any, by: Seconds) -> Any:

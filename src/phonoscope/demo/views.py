@@ -52,6 +52,7 @@ def transcription(
      data-sound="{b64encode(encode_wav(audible)).decode()}">
   <p class="caption">{escape(caption)}</p>
   {"".join(map(_text, speakers_of(result)))}
+  {_verdicts(result) if "insertions" in result else ""}
   <div class="tools">
     <button class="play">Play all</button>
     <button class="zoom-in" aria-label="Zoom in">+</button>
@@ -64,7 +65,6 @@ def transcription(
   {_timeline(samples, span, result)}
   <p class="hint">An amber phone {hint}. Red features are present. On a keyboard, the arrows move
   from phone to phone, Enter plays and Escape stops.</p>
-  {_verdicts(result) if "insertions" in result else ""}
 </div>"""
 
 

@@ -18,7 +18,9 @@ async function run({ reveal }) {
   if (!recording) return reveal && output.refuse("Record or choose some speech first.");
   const body = new FormData(form);
   body.set("recording", recording);
-  const shown = await output.show("listen", body);
+  const coming = output.show("listen", body);
+  if (reveal) output.status.scrollIntoView({ block: "nearest" });
+  const shown = await coming;
   if (!shown) return;
   activateTimeline(output.content.firstElementChild, shown);
   if (reveal) output.reveal();

@@ -109,5 +109,5 @@ export function activateTimeline(root, withdrawn) {
     resizes.disconnect();
   });
   zoom(READABLE);
-  scroller.scrollLeft = 0;
+  scroller.scrollLeft = track.querySelector(".phones button").offsetLeft - scroller.clientWidth / 5;
 }
