@@ -4,7 +4,6 @@ import random
 import re
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -35,8 +34,9 @@ def test_worked_examples(predicted, reference, pfer, per):
 
 
 def test_pfer_is_panphons_feature_edit_distance():
+    panphon = pytest.importorskip("panphon")
     rng = random.Random(0)
-    rows = (Path(find_spec("panphon").origin).parent / "data" / "ipa_all.csv").read_text("utf-8")
+    rows = (Path(panphon.__file__).parent / "data" / "ipa_all.csv").read_text("utf-8")
     phones = [row.split(",")[0] for row in rows.splitlines()[1:]]
     # A glottal stop's mark may join either side, and tones are no segments to us.
     phones = [phone for phone in phones if not re.search("[ˀ˥˦˧˨˩]|ː.", phone)]

@@ -32,7 +32,7 @@ def is_english(language: str | None) -> bool:
 
 
 def spell_out(text: str, language: str | None) -> str:
-    """Write the numbers of `text` in the words of `language`, a code that num2words knows."""
+    """Write the numbers of `text` in the words of `language`, a code that num2words2 knows."""
     if is_english(language):
         return _spell_english(text)
     if language is None and (number := re.search(r"\d+", text)):
@@ -53,14 +53,25 @@ def readings(word: str, language: str) -> list[str]:
 
 
 def _words(number: int | str, language: str = "en", to: str = "cardinal") -> str:
-    from num2words import num2words
+    from num2words2 import num2words
 
     try:
-        return re.sub(r"[-, ]+", " ", num2words(number, lang=language, to=to))
+        return re.sub(r"[-, ]+", " ", num2words(number, lang=_code(language), to=to))
     except (NotImplementedError, OverflowError) as error:
         raise PhonoscopeError(
             f"Cannot spell {number} in the language {language!r}. Write it in words."
         ) from error
+
+
+def _code(language: str) -> str:
+    """num2words2 falls back on two letters of a code, and so would read Kabyle as Georgian."""
+    from langcodes import standardize_tag
+    from num2words2._rust import supported_langs
+
+    code = standardize_tag(language, macro=True) if re.fullmatch("[a-z]{3}", language) else language
+    if len(code) == 3 and code not in supported_langs():
+        raise NotImplementedError
+    return "sr_Latn" if code == "sr" else code
 
 
 def _spell_other(number: str, language: str) -> str:
