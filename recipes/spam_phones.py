@@ -4,15 +4,15 @@ import csv
 import re
 import subprocess
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-
-import epitran
 
 from phonoscope.corpora.librispeech import read_librispeech
 from phonoscope.corpora.vctk import read_vctk
 from phonoscope.phonology import normalize, segments, without_tone
 from phonoscope.phonology.notations import is_readable
+from phonoscope.text.g2p.epitran import transliterate
 
 LOWEST_EXPERT_SCORE = 1.4
 # Common Voice's locales that espeak-ng reads well, and what its odd symbols stand for.
@@ -74,10 +74,9 @@ def from_common_voice(folder: Path) -> Iterator[Utterance]:
 
 
 def from_amharic(folder: Path) -> Iterator[Utterance]:
-    rules = epitran.Epitran("amh-Ethi")
     for path in sorted(folder.glob("*.opus")):
-        ipa = rules.transliterate(path.with_suffix(".txt").read_text(encoding="utf-8"))
-        yield Utterance(path, "am", _request([[word] for word in ipa.split()]))
+        words = path.with_suffix(".txt").read_text(encoding="utf-8").split()
+        yield Utterance(path, "am", _request([[transliterate(word, "amh-Ethi")] for word in words]))
 
 
 def _reader(locale: str):
@@ -93,13 +92,13 @@ def _reader(locale: str):
         spell, meant = str.lower, _pairs(ABKHAZ)
     elif locale in EPITRAN_LOCALES:
         code, corrections = EPITRAN_LOCALES[locale]
-        spell, meant = epitran.Epitran(code).transliterate, _pairs(corrections)
+        spell, meant = partial(transliterate, mode=code), _pairs(corrections)
     else:
         return lambda sentence: []
     pattern = re.compile("|".join(meant) or "(?!)")
     return lambda sentence: [
-        [pattern.sub(lambda match: meant[match[0]], word)]
-        for word in re.findall("[^-\\s.,;:!?'\"«»]+", spell(sentence))
+        [pattern.sub(lambda match: meant[match[0]], spell(word))]
+        for word in re.findall("[^-\\s.,;:!?'\"«»]+", sentence)
     ]
 
 
