@@ -3,17 +3,18 @@
 python -m recipes.spam_labels DATA WORK
 python -m recipes.spam DATA WORK STAGE
 
-Each stage saves WORK/STAGE, and resumes if it is stopped. In order, they are:
+Each stage saves WORK/STAGE. In order, they are:
 
 large-validated    adapters and heads on Whisper-small, without the validation languages
 large              the same, with them
 default-validated  a small model distilled from large-validated
-default            that model, distilled further from large
-bundle             both finished models, with the settings that suit their validated twins
+default            that model, distilled further from large, still without their recordings
+bundle             both finished models, with settings chosen on the validation languages
 """
 
 import argparse
-import time
+import math
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -29,22 +30,23 @@ from phonoscope.spam.fitting.starting import new_model, with_phones
 from phonoscope.spam.fitting.training import count_phones, train_network
 from phonoscope.spam.inference import recognizer_for
 from phonoscope.training import Schedule
+from recipes.deadline import TimedSchedule, reporter, wait_for
 from recipes.spam_distilling import Distillation, narrow, take_phones
 from recipes.spam_labels import CORPORA, read_labelled
 from recipes.spam_tuning import tune
 
 TASK = "phone-recognition"
 LARGE = {"backbone": "openai/whisper-small", "layer": 8, "adapter_rank": 32, "head_size": 256}
-DEFAULT = {"backbone": "openai/whisper-tiny", "layer": 4, "head_size": 128}
-FEED_FORWARD_SIZE = 768
+DEFAULT = {"backbone": "openai/whisper-tiny", "layer": 3, "head_size": 160, "head_blocks": 5}
+FEED_FORWARD_SIZE = 1024
 OWN_PRIORS = 0.9
 STUDENT_BACKBONE_RATE = 0.25
-LARGE_SCHEDULE = Schedule(3000, 2e-3, weight_decay=0.05, save_every=2000)
+LARGE_SCHEDULE = TimedSchedule(3000, 2e-3, weight_decay=0.05)
 SCHEDULES = {  # and the seconds of audio in a batch
     "large-validated": (LARGE_SCHEDULE, 100),
     "large": (LARGE_SCHEDULE, 100),
-    "default-validated": (Schedule(6000, 2e-3, weight_decay=0.05, muon=True, save_every=2000), 250),
-    "default": (Schedule(4000, 1e-3, weight_decay=0.05, muon=True, save_every=2000, seed=1), 250),
+    "default-validated": (TimedSchedule(12_000, 2e-3, weight_decay=0.05, muon=True), 200),
+    "default": (TimedSchedule(8000, 1e-3, weight_decay=0.05, muon=True, seed=1), 200),
 }
 TRAINING_DATA = [
     "VoxAngeles: train",
@@ -57,14 +59,14 @@ TRAINING_DATA = [
 ]
 
 
-def sources(timed: Corpora, labelled: dict, *, distilling: bool, own=OWN_PRIORS) -> list[Source]:
+def sources(timed: Corpora, labelled: dict, *, distilling: bool) -> list[Source]:
     """A student has its teacher for English, and for speech whose phones are not known."""
     world, learners, books = (
         labelled["commonvoice"][0] + labelled["amharic"][0],
         labelled["speechocean"][0],
         labelled["librispeech"][0],
     )
-    varied = partial(Source, marks_optional=True, own_priors=own)
+    varied = partial(Source, marks_optional=True, own_priors=OWN_PRIORS)
     if not distilling:
         english = partial(Source, convention=1, marks_optional=True)
         found = [varied(timed.voxangeles, 0.48), Source(timed.timit, 0.08), varied(world, 0.3)]
@@ -80,12 +82,7 @@ def sources(timed: Corpora, labelled: dict, *, distilling: bool, own=OWN_PRIORS)
 
 
 def train(model, sources: list[Source], schedule: Schedule, **options):
-    def report(status) -> None:
-        if status.step % 250 == 1:
-            losses = {name: round(value, 2) for name, value in status.losses.items()}
-            print(time.strftime("%X"), status.step, losses, flush=True)
-
-    train_network(model, sources, schedule, progress=report, **options)
+    train_network(model, sources, schedule, progress=reporter("step"), **options)
     return model.requires_grad_(False)
 
 
@@ -119,17 +116,19 @@ def distil(model, teacher, sources: list[Source], schedule: Schedule, **options)
     return train(model, sources, schedule, objective_of=objective, **options)
 
 
-def trained(stage: str, data: Path, work: Path, **options):
+def trained(stage: str, data: Path, work: Path, deadline: float, **options):
     timed, validation = load_split(data)
-    if not stage.endswith("-validated"):
+    if stage == "large":
         timed += validation
     labelled = {corpus: read_labelled(data, work, corpus) for corpus in CORPORA}
     schedule, options["batch_seconds"] = SCHEDULES[stage]
-    options["state_file"] = work / f"{stage}.state"
+    schedule = replace(schedule, deadline=deadline)
     if stage.startswith("large"):
         return train_large(timed, sources(timed, labelled, distilling=False), schedule, **options)
-    teacher = load_model(TASK, work / stage.replace("default", "large"))
+    wait_for(taught_by := work / stage.replace("default", "large"))
+    teacher = load_model(TASK, taught_by)
     if stage == "default":
+        wait_for(work / "default-validated")
         student = load_model(TASK, work / "default-validated")
     else:
         student = new_student(timed, teacher)
@@ -139,7 +138,8 @@ def trained(stage: str, data: Path, work: Path, **options):
 
 def bundle(name: str, data: Path, work: Path, output: Path) -> None:
     """With what its card says. The test folders are only scored."""
-    model, twin = (load_model(TASK, work / stage) for stage in (name, f"{name}-validated"))
+    model = load_model(TASK, work / name)
+    twin = load_model(TASK, work / "large-validated") if name == "large" else model
     config = model.config
     config.decoding, config.calibration = tune(twin, load_split(data)[1])
     config.license, config.training_data = "cc-by-nc-sa-4.0", TRAINING_DATA
@@ -163,6 +163,7 @@ def main():
     parser.add_argument("work", type=Path)
     parser.add_argument("stage", choices=[*SCHEDULES, "bundle"])
     parser.add_argument("--workers", type=int, default=3, help="processes that make batches")
+    parser.add_argument("--deadline", type=float, default=math.inf, help="a Unix time to end by")
     options = parser.parse_args()
     data, work, stage = options.data, options.work, options.stage
     refuse_existing(work / stage, overwrite=False)
@@ -171,7 +172,7 @@ def main():
         bundle("default", data, work, work / stage / "spam")
         bundle("large", data, work, work / stage / "spam-large")
     else:
-        save(trained(stage, data, work, workers=options.workers), work / stage)
+        save(trained(stage, data, work, options.deadline, workers=options.workers), work / stage)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Muon (Jordan et al., 2024), which gets further than AdamW in the few steps that a CPU affords."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -26,30 +27,37 @@ class Muon(torch.optim.AdamW):
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
             rate, keep = group["lr"], group["betas"][0]
+            by_shape = defaultdict(list)  # One batch of products, since launches are the cost.
             for weight in filter(_is_matrix, group["params"]):
-                state = self.state[weight]
-                if not state:  # AdamW looks for a step in every state that it loads.
-                    state.update(momentum=torch.zeros_like(weight), step=torch.zeros(()))
-                momentum = state["momentum"].lerp_(weight.grad, 1 - keep)
-                update = orthogonalized(weight.grad.lerp(momentum, keep).flatten(1), self.dtype)
-                size = ADAM_STEP_SIZE * max(update.shape) ** 0.5
-                weight.mul_(1 - rate * group["weight_decay"])
-                weight.sub_(update.reshape(weight.shape), alpha=rate * size)
-                weight.grad = None  # So AdamW passes it by.
+                if not self.state[weight]:  # AdamW looks for a step in every state that it loads.
+                    self.state[weight].update(momentum=torch.zeros_like(weight), step=torch.zeros(()))
+                by_shape[weight.shape].append(weight)
+            for weights in by_shape.values():
+                momenta = [self.state[weight]["momentum"] for weight in weights]
+                gradients = [weight.grad for weight in weights]
+                torch._foreach_lerp_(momenta, gradients, 1 - keep)
+                ahead = torch.stack(gradients).lerp_(torch.stack(momenta), keep)
+                updates = orthogonalized(ahead.flatten(2), self.dtype)
+                size = ADAM_STEP_SIZE * max(updates.shape[1:]) ** 0.5
+                updates = updates.reshape(ahead.shape).to(ahead.dtype).contiguous()
+                torch._foreach_mul_(weights, 1 - rate * group["weight_decay"])
+                torch._foreach_sub_(weights, updates.unbind(), alpha=rate * size)
+                for weight in weights:
+                    weight.grad = None  # So AdamW passes it by.
         super().step()
 
 
 def orthogonalized(matrix: Tensor, dtype: torch.dtype) -> Tensor:
     """The same singular vectors with singular values near 1, by Newton-Schulz iteration."""
-    is_tall = matrix.shape[0] > matrix.shape[1]
-    wide = matrix.T if is_tall else matrix
-    wide = (wide / (wide.norm() + 1e-12)).to(dtype)
+    is_tall = matrix.shape[-2] > matrix.shape[-1]
+    wide = (matrix.mT if is_tall else matrix).reshape(-1, *sorted(matrix.shape[-2:]))
+    wide = (wide / (wide.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(dtype)
     linear, cubic, quintic = QUINTIC
     for _ in range(ROUNDS):
-        gram = wide @ wide.T
-        terms = torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic)
-        wide = torch.addmm(wide, terms, wide, beta=linear)
-    return wide.T if is_tall else wide
+        gram = wide @ wide.mT
+        terms = torch.baddbmm(gram, gram, gram, beta=cubic, alpha=quintic)
+        wide = torch.baddbmm(wide, terms, wide, beta=linear)
+    return (wide.mT if is_tall else wide).reshape(matrix.shape)
 
 
 def _is_matrix(weight: Tensor) -> bool:
