@@ -33,6 +33,7 @@ from phonoscope.training import Schedule
 from recipes.deadline import TimedSchedule, reporter, wait_for
 from recipes.spam_distilling import Distillation, narrow, take_phones
 from recipes.spam_labels import CORPORA, read_labelled
+from recipes.spam_scorer import add_scorer
 from recipes.spam_tuning import tune
 
 TASK = "phone-recognition"
@@ -142,6 +143,8 @@ def bundle(name: str, data: Path, work: Path, output: Path) -> None:
     twin = load_model(TASK, work / "large-validated") if name == "large" else model
     config = model.config
     config.decoding, config.calibration = tune(twin, load_split(data)[1])
+    if name == "default":
+        add_scorer(model, data, work)
     config.license, config.training_data = "cc-by-nc-sa-4.0", TRAINING_DATA
     recognizer = recognizer_for(model)
     for corpus, rows in load_rows(data, "test").items():

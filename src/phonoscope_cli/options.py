@@ -96,6 +96,33 @@ FormatOption = Annotated[
     ),
 ]
 Plot = Annotated[bool, typer.Option("--plot", help="Also draw each recording, as NAME.png.")]
+Phones = Annotated[
+    str | None,
+    typer.Option("--phones", metavar="TEXT", help="Phones between spaces, words between | marks."),
+]
+Text = Annotated[
+    str | None,
+    typer.Option(
+        "--text",
+        metavar="TEXT",
+        help="Words in ordinary spelling. "
+        "[default: the .txt, .lab, TextGrid or ELAN file of each recording's name]",
+    ),
+]
+NotationOfTranscripts = Annotated[
+    TranscriptNotation | None,
+    typer.Option(
+        case_sensitive=False,
+        help="Of the transcripts: text is ordinary spelling. [default: as they look]",
+    ),
+]
+Dictionary = Annotated[
+    Path | None,
+    typer.Option(exists=True, dir_okay=False, help="Words and their phones, as for MFA."),
+]
+Spelling = Annotated[
+    Path | None, typer.Option(exists=True, dir_okay=False, help="Letters and their phones.")
+]
 Tones = Annotated[bool, typer.Option("--tones", help="Add each vowel's pitch shape, as 55 or 214.")]
 OneSpeaker = Annotated[
     bool, typer.Option("--one-speaker", help="For --tones: all the recordings are of one person.")

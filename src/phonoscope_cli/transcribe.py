@@ -48,34 +48,12 @@ def transcribe(
 
 def align(
     sources: options.Recordings,
-    phones: Annotated[
-        str | None,
-        typer.Option(metavar="TEXT", help="Phones between spaces, words between | marks."),
-    ] = None,
-    text: Annotated[
-        str | None,
-        typer.Option(
-            "--text",
-            metavar="TEXT",
-            help="Words in ordinary spelling. "
-            "[default: the .txt, .lab, TextGrid or ELAN file of each recording's name]",
-        ),
-    ] = None,
+    phones: options.Phones = None,
+    text: options.Text = None,
     tier: options.Tiers = None,
-    notation: Annotated[
-        TranscriptNotation | None,
-        typer.Option(
-            case_sensitive=False,
-            help="Of the transcripts: text is ordinary spelling. [default: as they look]",
-        ),
-    ] = None,
-    dictionary: Annotated[
-        Path | None,
-        typer.Option(exists=True, dir_okay=False, help="Words and their phones, as for MFA."),
-    ] = None,
-    spelling: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="Letters and their phones.")
-    ] = None,
+    notation: options.NotationOfTranscripts = None,
+    dictionary: options.Dictionary = None,
+    spelling: options.Spelling = None,
     language: Annotated[
         str | None, typer.Option(metavar="NAME", help="Read words as in this language.")
     ] = None,

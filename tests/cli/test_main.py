@@ -23,7 +23,7 @@ COMMAND = [sys.executable, "-m", "phonoscope_cli"]
         (["transcribe", ".", "--format", "csv"], 2, "needs --output"),
         (["transcribe", ".", "--language", "ces", "--inventory", __file__], 2, "not both"),
         (["align", ".", "--add-to", "."], 2, "needs --output"),
-        (["assess", __file__], 2, "--phones"),
+        (["assess", __file__, "--phones", "a", "--text", "a"], 2, "only one of"),
         (["evaluate", "missing"], 2, "'missing' does not exist"),
     ],
 )

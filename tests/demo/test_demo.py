@@ -172,8 +172,11 @@ def test_on_a_phone_results_and_errors_come_into_view(visit):
     expect(page.locator(".detail")).to_contain_text(" s, score")
     expect(page.locator(".detail")).to_be_in_viewport()
     press(page, "Assess it as “See shells…”")
-    expect(page.locator("#result .verdicts")).to_contain_text("Expected")
+    expect(page.locator("#result .verdicts")).to_contain_text("as expected")
     expect(page.locator("#result .verdicts")).to_be_in_viewport()
+    expect(page.locator(".sentence mark")).to_have_text(["s", "ʃ"])
+    page.locator(".sentence button").nth(1).tap()
+    expect(page.locator(".overview .playhead")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     upload(page, {"name": "notes.wav", "mimeType": "audio/wav", "buffer": b"not sound"})
     expect(page.locator(ALERT)).to_contain_text("notes.wav is not audio")
@@ -298,7 +301,9 @@ def test_messages_are_for_people_and_typed_text_stays_text(visit, tmp_path, monk
 
     press(page, "Assess it as “See shells…”")
     expect(page.locator(CAPTION)).to_contain_text("Assessed")
-    typed = {"she sells fish": "ordinary spelling", "sh i": "ʃ for sh", "a < u > ${7*7}": "'<'"}
+    enter(page, "What is said", "My uncle bought a warm brown rug")
+    expect(page.locator(".verdicts")).to_contain_text("does not sound like the sentence")
+    typed = {"sh i": "ʃ for sh", "a < u > ${7*7}": "'<'"}
     for text, words in typed.items():
         enter(page, "What is said", text)
         told(words)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from phonoscope.annotation.segment import Segment, fill_gaps
-from phonoscope.annotation.tiers import PHONES, TEXT, TONES, WORDS, Annotation, Tier
+from phonoscope.annotation.tiers import BESIDE_PHONES, PHONES, Annotation, Tier
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import read_text
 
@@ -15,9 +15,7 @@ def read(path: Path) -> Annotation:
 
 
 def render(annotation: Annotation) -> str:
-    phones, *others = (
-        tier for tier in annotation.tiers if not tier.name.endswith((WORDS, TONES, TEXT))
-    )
+    phones, *others = (tier for tier in annotation.tiers if not tier.name.endswith(BESIDE_PHONES))
     if others:
         raise PhonoscopeError(
             f"A .phn file holds one tier, not both {phones.name!r} and {others[0].name!r}. "

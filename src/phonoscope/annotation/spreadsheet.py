@@ -5,13 +5,22 @@ from collections import defaultdict
 from pathlib import Path
 
 from phonoscope.annotation.segment import Segment, text_around
-from phonoscope.annotation.tiers import PHONES, TEXT, TONES, WORDS, Annotation, NotLabelsError, Tier
+from phonoscope.annotation.tiers import (
+    BESIDE_PHONES,
+    PHONES,
+    TONES,
+    VERDICTS,
+    WORDS,
+    Annotation,
+    NotLabelsError,
+    Tier,
+)
 from phonoscope.errors import PhonoscopeError
 from phonoscope.tables import FORMULA, read_table, render_table
 
 _COLUMNS = ("start", "end", "phone")
 _SCORE, _TIER = "score", "tier"
-_BESIDE = {"word": WORDS, "tone": TONES}
+_BESIDE = {"word": WORDS, "tone": TONES, "verdict": VERDICTS}
 
 
 def read(path: Path) -> Annotation:
@@ -41,9 +50,7 @@ def read(path: Path) -> Annotation:
 
 def render(annotation: Annotation) -> str:
     """Each tier but those of words and tones, which go in a column beside their phones."""
-    beside = {
-        tier.name: tier for tier in annotation.tiers if tier.name.endswith((WORDS, TONES, TEXT))
-    }
+    beside = {tier.name: tier for tier in annotation.tiers if tier.name.endswith(BESIDE_PHONES)}
     tiers = [tier for tier in annotation.tiers if tier.name not in beside]
     kinds = {title: k for title, k in _BESIDE.items() if any(name.endswith(k) for name in beside)}
     titles = [*_COLUMNS, _SCORE, *kinds, *[_TIER] * (len(tiers) > 1)]

@@ -9,6 +9,8 @@ from phonoscope.annotation.segment import Segment, from_chunks
 from phonoscope.errors import PhonoscopeError
 
 PHONES, WORDS, TONES, TEXT = "phones", "words", "tones", "text"
+VERDICTS = "verdicts"
+BESIDE_PHONES = (WORDS, TONES, TEXT, VERDICTS)
 _CHANNEL = re.compile(r"channel (\d+) - ")
 
 
@@ -105,10 +107,17 @@ def tiers_of(result: Mapping[str, Any]) -> list[Tier]:
         ]
     if "tiers" in result:
         return [tier for each in result["tiers"] for tier in _all(each, each["tier"])]
+    if "insertions" in result:
+        return [*_all(result), Tier(VERDICTS, from_chunks(map(_verdict, result["chunks"])))]
     # Text is aligned as by MFA, whose users' scripts count on words being the first tier.
     if "utterances" in result or "phrases" in result:
         return _all(result)
     return sorted(_all(result), key=lambda tier: tier.name != PHONES)
+
+
+def _verdict(chunk: Mapping[str, Any]) -> dict[str, Any]:
+    told = "ok" if chunk["correct"] else f"{chunk['heard']}: {chunk['comment']}".lstrip(": ")
+    return {**chunk, "text": told}
 
 
 def _all(result: Mapping[str, Any], parent: str | None = None) -> list[Tier]:

@@ -27,10 +27,12 @@ class Task:
     options: dict[str, Any]
 
 
-def prepare(job: Job, destination: Destination) -> Task | PhonoscopeError | None:
-    """Check a recording's header. The result is None if its outputs are there and current."""
+def prepare(
+    job: Job, destination: Destination, *, again: bool = False
+) -> Task | PhonoscopeError | None:
+    """Check a recording's header. Unless `again`, None if its outputs are there and current."""
     try:
-        if destination.is_done(job):
+        if destination.is_done(job) and not again:
             return None
         return Task(job, open_audio(job.audio, channel=job.channel), job.options())
     except PhonoscopeError as error:

@@ -13,7 +13,7 @@ PAGE = Path(__file__).with_name("page")
 
 
 def home_page(voices: dict[str, str]) -> str:
-    mistaken = _phones(SENTENCE).replace("ʃ i | s", "s i | ʃ")
+    mistaken = TEXTS[SENTENCE].replace("She sells", "See shells")
     examples = [
         _example(f"“{TEXTS[WORD]}”", WORD),
         _example(f"“{TEXTS[SENTENCE]}”", SENTENCE),

@@ -88,18 +88,21 @@ def _recognize(recognizer: Recognizer, audio: Recording, choices: Choices) -> tu
     """The result, and a sentence on how it was made."""
     task, typed = choices.task, choices.transcript
     if task != "transcribe" and not typed:
-        wanted = "words or phones" if task == "align" else "phones"
-        raise PhonoscopeError(f"Under “What is said”, type the {wanted}, such as: h ə l oʊ")
-    if task == "align" and _is_text(typed, choices.language):
+        raise PhonoscopeError("Under “What is said”, type the words or phones, such as: h ə l oʊ")
+    shown = {"assess": task == "assess", "return_activations": True}
+    if task != "transcribe" and _is_text(typed, choices.language):
         code, name = language_of_spelling(choices.language)
-        result = recognizer(audio, text=typed, language=code, return_activations=True)
-        return result, f"Aligned to your words, read as {name}."
+        verb = "Assessed against" if task == "assess" else "Aligned to"
+        return recognizer(
+            audio, text=typed, language=code, **shown
+        ), f"{verb} your words, read as {name}."
     if task == "align":
-        result = recognizer(audio, phones=typed, return_activations=True)
-        return result, "Aligned to your phones, which need no language."
+        return recognizer(
+            audio, phones=typed, **shown
+        ), "Aligned to your phones, which need no language."
     code, name = language_of_phones(choices.language)
     if task == "assess":
-        result = recognizer.assess(audio, typed, language=code, return_activations=True)
+        result = recognizer(audio, phones=typed, language=code, **shown)
         return result, f"Assessed against your phones, among those of {name}."
     result = recognizer(audio, language=code, return_activations=True)
     return result, f"Transcribed with the phones of {name}."

@@ -4,7 +4,6 @@ import re
 
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phonology.phoible import PhoibleUnavailableError, UnknownLanguageError
-from phonoscope.phonology.transcript import OrdinarySpellingError
 
 _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z])")
 # Advice that takes a command line, a program or another model.
@@ -16,11 +15,6 @@ def for_visitors(error: PhonoscopeError) -> str:
         return (
             "The table of the world's languages could not be fetched. Try again later, or empty "
             "the Language box to hear the phones of any language."
-        )
-    if isinstance(error, OrdinarySpellingError):
-        return (
-            "That looks like ordinary spelling. To assess, type IPA with spaces between the "
-            "phones, such as: h ə l oʊ. Align takes ordinary spelling."
         )
     cause, *advice = _SENTENCE_END.split(str(error))
     kept = [cause, *(sentence for sentence in advice if not _OUT_OF_REACH.search(sentence))]

@@ -13,6 +13,7 @@ from PIL import Image
 
 from phonoscope.audio import Samples, Seconds, encode_wav
 from phonoscope.plot import panels
+from phonoscope.recognition.pronunciation.feedback import summary
 from phonoscope.recognition.results import speakers_of
 
 _OVERVIEW_POINTS = 800
@@ -50,9 +51,9 @@ def transcription(
     return f"""
 <div class="transcription" data-start="{span.start}" data-end="{span.end}"
      data-sound="{b64encode(encode_wav(audible)).decode()}">
-  <p class="caption">{escape(caption)}</p>
-  {"".join(map(_text, speakers_of(result)))}
   {_verdicts(result) if "insertions" in result else ""}
+  <p class="caption">{escape(caption)}</p>
+  {"" if "insertions" in result else "".join(map(_text, speakers_of(result)))}
   <div class="tools">
     <button class="play">Play all</button>
     <button class="zoom-in" aria-label="Zoom in">+</button>
@@ -135,17 +136,38 @@ def _button(chunk: Mapping[str, Any], span: Span, *, is_first: bool) -> str:
 
 
 def _verdicts(result: Mapping[str, Any]) -> str:
-    expected = result["chunks"]
-    wrong = [(c, c["text"], c["heard"], c["comment"]) for c in expected if not c["correct"]]
-    summary = f"<p>{len(expected) - len(wrong)} of {len(expected)} phones are as expected.</p>"
-    wrong += [(chunk, "", chunk["text"], "inserted") for chunk in result["insertions"]]
-    rows = "".join(
-        f'<tr><td>{chunk["timestamp"][0]:.2f}&nbsp;s</td><td class="ipa">{escape(wanted)}</td>'
-        f'<td class="ipa">{escape(heard)}</td><td>{escape(comment)}</td></tr>'
-        for chunk, wanted, heard, comment in sorted(wrong, key=lambda row: row[0]["timestamp"][0])
+    if result["note"]:
+        return f'<div class="verdicts"><p class="problem">{escape(result["note"])}</p></div>'
+    words = "".join(
+        _word(each, result["chunks"]) for each in result["words"] or [_unbroken(result)]
     )
-    header = "<tr><th>Time</th><th>Expected</th><th>Heard</th><th>Difference</th></tr>"
-    return summary + (f'<table class="verdicts">{header}{rows}</table>' if rows else "")
+    told = [chunk["feedback"] for chunk in result["chunks"] if chunk["feedback"]]
+    told += [f"An extra /{chunk['text']}/ was heard." for chunk in result["insertions"]]
+    return f"""
+<div class="verdicts">
+  <p><b>{escape(summary(result))}</b></p>
+  <div class="sentence">{words}</div>
+  <ul class="ipa">{"".join(f"<li>{escape(each)}</li>" for each in told)}</ul>
+  <p class="hint">Press a word to hear how you said it.</p>
+</div>"""
+
+
+def _unbroken(result: Mapping[str, Any]) -> dict[str, Any]:
+    first, last = result["chunks"][0], result["chunks"][-1]
+    return {"text": "", "timestamp": (first["timestamp"][0], last["timestamp"][1])}
+
+
+def _word(word: Mapping[str, Any], chunks: Sequence[Mapping[str, Any]]) -> str:
+    start, end = word["timestamp"]
+    sounds = " ".join(
+        escape(chunk["text"]) if chunk["correct"] else f"<mark>{escape(chunk['text'])}</mark>"
+        for chunk in chunks
+        if start <= chunk["timestamp"][0] < end
+    )
+    return (
+        f'<button data-start="{start}" data-end="{end}">{escape(word["text"])}'
+        f'<small class="ipa">{sounds}</small></button>'
+    )
 
 
 def _image(values: np.ndarray, colours: Colormap, format: str) -> str:

@@ -30,7 +30,7 @@ _MANNERS = {
     "a stop": "ʔʡ",
     "a fricative": "hɦ",
 }
-_HEIGHTS = {
+HEIGHTS = {
     "close": "iyɨʉɯu",
     "near-close": "ɪʏʊ",
     "close-mid": "eøɘɵɤo",
@@ -39,7 +39,7 @@ _HEIGHTS = {
     "near-open": "æɐ",
     "open": "aɶɑɒᴀ",
 }
-_BACKNESS = {"front": "iyɪʏeøᴇɛœæaɶ", "central": "ɨʉɘɵəɜɞɐᴀ", "back": "ɯuʊɤoʌɔɑɒ"}
+BACKNESS = {"front": "iyɪʏeøᴇɛœæaɶ", "central": "ɨʉɘɵəɜɞɐᴀ", "back": "ɯuʊɤoʌɔɑɒ"}
 _SECONDARY = {"ʷ": "labialised", "ʲ": "palatalised", "ˠ": "velarised", "ˤ": "pharyngealised"}
 
 
@@ -71,24 +71,24 @@ def _values(segment: str) -> Values:
 
 
 def _comments(heard: str, expected: str) -> list[str]:
-    found, wanted = _traits(heard), _traits(expected)
+    found, wanted = traits_of(heard), traits_of(expected)
     if found["class"] != wanted["class"]:
         return [f"{found['class']}, should be {wanted['class']}"]
     return [f"{found[key]}, should be {wanted[key]}" for key in found if found[key] != wanted[key]]
 
 
-def _traits(segment: str) -> dict[str, str]:
+def traits_of(segment: str) -> dict[str, str]:
     has = {name: value > 0 for name, value in _values(segment).items()}
     traits = {
         "voice": "voiced" if has["voi"] else "voiceless",
         "length": "long" if has["long"] else "short",
         **{mark: word if mark in segment else f"not {word}" for mark, word in _SECONDARY.items()},
     }
-    if height := _group(segment, _HEIGHTS):
+    if height := _group(segment, HEIGHTS):
         return traits | {
             "class": "a vowel",
             "height": height,
-            "backness": _group(segment, _BACKNESS),
+            "backness": _group(segment, BACKNESS),
             "lips": "rounded" if _group(segment, {"yes": "yʏøœɶʉɵɞuʊoɔɒ"}) else "unrounded",
             "nose": "nasalised" if has["nas"] else "oral",
             "rhotic": "r-coloured" if "˞" in segment else "not r-coloured",

@@ -28,6 +28,7 @@ class FrameScores:
     previous_activations: Array = field(default_factory=_nothing)
     filter_bank: Array = field(default_factory=_nothing)
     letter_scores: Array = field(default_factory=_nothing)
+    pronunciation: Array = field(default_factory=_nothing)
 
     def excerpt(self, first: int, end: int, name: str | None = None) -> "FrameScores":
         """The ticks from `first` to `end`, as a recording of their own."""
@@ -51,12 +52,15 @@ def keep_frames(outputs: Outputs, kept: slice) -> Outputs:
 class Stitcher:
     """Joins the kept frames of successive windows, without ever holding them twice."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, for_assessing: bool = False) -> None:
+        self._unwanted = () if for_assessing else ("pronunciation",)  # as large as all the rest
         self._buffers: dict[str, bytearray] = {}
         self._widths: dict[str, tuple[int, ...]] = {}
 
     def add(self, outputs: Outputs, kept: slice) -> None:
         for name, values in keep_frames(outputs, kept).items():
+            if name in self._unwanted:
+                continue
             self._buffers.setdefault(name, bytearray()).extend(np.ascontiguousarray(values).data)
             self._widths[name] = values.shape[1:]
 

@@ -3,8 +3,10 @@
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, tee
+from numbers import Real
 from typing import Any
 
 from phonoscope.acoustics.tones import PitchRange, pitch_range
@@ -13,12 +15,14 @@ from phonoscope.audio import SAMPLE_RATE, Recording, Samples
 from phonoscope.errors import PhonoscopeError, naming
 from phonoscope.phonology import parse_transcript
 from phonoscope.recognition.alignment.letter_learning import MOST_SECONDS, learn_letters
-from phonoscope.recognition.alignment.transcripts import Timed, judge_phones, time_phones, time_text
+from phonoscope.recognition.alignment.transcripts import Timed, time_phones, time_text
 from phonoscope.recognition.frame_scores import FrameScores
 from phonoscope.recognition.inference.network import Network
 from phonoscope.recognition.inference.streaming import Inference
 from phonoscope.recognition.live import Listener
 from phonoscope.recognition.pronunciation.assessment import assess
+from phonoscope.recognition.pronunciation.english import could_be_english
+from phonoscope.recognition.pronunciation.expected import Expected
 from phonoscope.recognition.pronunciation.goodness import score_labelled
 from phonoscope.recognition.request import TEXT, Options, Request, make_request
 from phonoscope.recognition.results import (
@@ -101,20 +105,16 @@ class Recognizer:
         waiting = (head.popleft() for _ in range(len(head)))
         return lexicon, self._decoded(chain(waiting, scored), scored, lexicon)
 
-    def assess(self, audio: Any, phones: str | list[str], **options: Any) -> Result:
-        """For each expected phone, what was heard and which features differ.
+    def assess(self, audio: Any, phones: str | list[str] | None = None, **options: Any) -> Any:
+        """How well `phones`, or the `text`, were pronounced. A list of inputs gives a list.
 
-        Chunks gain `heard` (empty if the phone was left out), `correct`, `features` and `comment`.
-        `"insertions"` lists the phones that were said but not expected. With `inventory` or
-        `language`, every contrast among those phones counts, however fine.
+        The result, its `words` and its `chunks` each have a `score`. Chunks also have `correct`,
+        `heard` (empty if the phone was left out), `features`, `comment`, `word` and `feedback`.
         """
-        asked = self.options.updated({**options, "phones": "" if phones is None else phones})
-        request = make_request(audio, asked)
-        if (transcript := request.options.transcript) is None:
-            raise PhonoscopeError("Assessing takes phones, not ordinary spelling.")
-        scores, contrasts = self.score(request), request.options.phones(allophones=False)
-        judged = judge_phones(self._aligner, scores[0], transcript, contrasts)
-        return assess(transcript, *judged, contrasts) | self._activations(scores, request.options)
+        options |= {"phones": phones, "assess": True}
+        if isinstance(audio, list) and audio and not isinstance(audio[0], Real):
+            return [*map(raised, self.stream(audio, **options))]
+        return self(audio, **options)
 
     def pitch_range(self, inputs: Iterable[Any], **options: Any) -> PitchRange | None:
         """For `tones=`, from recordings that are all of one speaker. Bad ones are passed over."""
@@ -162,7 +162,9 @@ class Recognizer:
         return Listener(recognize, sampling_rate)
 
     def score(self, request: Request) -> list[FrameScores]:
-        return [*map(raised, self.inference(request.recordings))]
+        return [
+            *map(raised, self.inference(request.recordings, for_assessing=request.options.assess))
+        ]
 
     def decode(
         self, scores: Sequence[FrameScores], request: Request, lexicon: Lexicon | None = None
@@ -171,7 +173,9 @@ class Recognizer:
         options = request.options
         if options.is_text and lexicon is None:
             lexicon = self._learned(options.lexicon, _utterances(scores, request))
-        if tiers := options.tiers or options.within:
+        if options.assess:
+            result = self._assessed(scores[0], options, lexicon)
+        elif tiers := options.tiers or options.within:
             work = partial(self._utterance, options=options, lexicon=lexicon)
             found = [(t.name, time_tier(t, scores_for(t, scores, request), work)) for t in tiers]
             result = tiers_result(found, aligned=bool(options.tiers), as_phones=self._writes_phones)
@@ -247,7 +251,7 @@ class Recognizer:
                     yield next(errors, (found, request))  # type: ignore[misc]
 
         running = {name: options.get(name) for name in ("batch_size", "progress")}
-        return paired(self.inference(recordings(), **running))
+        return paired(self.inference(recordings(), for_assessing=common.assess, **running))
 
     def _decoded(
         self, scored: Iterable[Scored], source: Any, lexicon: Lexicon | None = None
@@ -264,6 +268,22 @@ class Recognizer:
     def _learned(self, lexicon: Lexicon, utterances: list[tuple[FrameScores, str]]) -> Lexicon:
         decoder, lexicon = self._aligner, lexicon.for_texts([text for _, text in utterances])
         return learn_letters(decoder, lexicon, utterances) if lexicon.is_guessing else lexicon
+
+    def _assessed(self, scores: FrameScores, options: Options, lexicon: Lexicon | None) -> Result:
+        if options.tiers:  # what they say is one reading
+            entries = sorted((e for t in options.tiers for e in t.entries), key=lambda e: e.start)
+            said = (" " if lexicon else " | ").join(e.text for e in entries if e.text.strip())
+            options = replace(options, tiers=None).updated({"text" if lexicon else "phones": said})
+        if options.text is not None and lexicon:
+            expected = Expected.of_text(self._aligner, scores, options.text, lexicon)
+            rivals, is_english = options.inventory or {}, lexicon.is_english
+        elif transcript := options.transcript:
+            expected, rivals = Expected.of_phones(transcript), options.phones(allophones=False)
+            is_english = could_be_english([*transcript.phones, *(options.inventory or ())])
+            is_english = options.lexicon.is_english if options.language else is_english
+        else:
+            raise PhonoscopeError(f"To assess {scores.name}, give its text or its phones.")
+        return assess(self._aligner, scores, expected, rivals, is_english=is_english)
 
     def _utterance(
         self, scores: FrameScores, text: str, *, options: Options, lexicon: Lexicon | None

@@ -31,7 +31,7 @@ TASKS = ("phones", "text", "tiers", "within", "boundaries")
 OPTIONS = (
     *TASKS,
     *("inventory", "language", "dictionary", "spelling"),
-    *("notation", "channel", "return_activations", "tones"),
+    *("notation", "channel", "return_activations", "tones", "assess"),
 )
 # `language` is not among them: a data set's rows have such a column, and it asks for nothing.
 OPTIONS_OF_AN_INPUT = (*TASKS, "inventory", "channel")
@@ -55,6 +55,7 @@ class Options:
     channel: int | None = None
     return_activations: bool = False
     tones: bool | PitchRange = False
+    assess: bool = False
 
     @property
     def is_text(self) -> bool:

@@ -15,7 +15,12 @@ from phonoscope.recognition.frame_scores import Array
 from phonoscope.recognition.spelling.writing import Writing
 
 LATEST_FORMAT_VERSION = 2
-SEARCH_MODULES = ("heads.phone_vectors.", "heads.segment_scorer.", "speller.grams")
+SEARCH_MODULES = (
+    "heads.phone_vectors.",
+    "heads.segment_scorer.",
+    "speller.grams",
+    "scorer.phones.",
+)
 # The features of the first segment and of the last, whether it is a run, and a constant.
 TRAITS = 2 * len(FEATURE_CHANNELS) + 2
 

@@ -31,6 +31,7 @@ class SpamConfig(CheckpointConfig):
         local_level: Whether the spectrogram follows the level of the speech nearby. Otherwise, as
             in format 1, each window is scaled by its peak.
         corrections: How many labelled phones `fit` has taught it, in all its rounds.
+        has_scorer: Whether it has a trained scorer of pronunciation.
         writing: The fields of `Writing`, if it was fitted on transcripts and has a speller.
         decoding: Overrides of `segmental_decoder.Weights`.
         calibration: The weights that turn a segment's cues into its `score`, then a bias.
@@ -56,6 +57,7 @@ class SpamConfig(CheckpointConfig):
         adapter_rank: int = 0,
         local_level: bool = False,
         corrections: int = 0,
+        has_scorer: bool = False,
         writing: dict[str, Any] | None = None,
         decoding: dict[str, Any] | None = None,
         calibration: list[float] | None = None,
@@ -78,6 +80,7 @@ class SpamConfig(CheckpointConfig):
         self.adapter_rank = adapter_rank
         self.local_level = local_level
         self.corrections = corrections
+        self.has_scorer = has_scorer
         self.writing = writing
         self.decoding = decoding or {}
         self.calibration = calibration

@@ -62,17 +62,13 @@ def export(model: "Model") -> bytes:
 
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         plain, quantized = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
+        exported, silence = _Exported(model).eval(), torch.zeros(1, SAMPLE_RATE)
         torch.onnx.export(
-            _Exported(model).eval(),
-            (torch.zeros(1, SAMPLE_RATE),),
+            exported,
+            (silence,),
             plain,
             input_names=[INPUT],
-            output_names=[
-                "activations",
-                "embeddings",
-                "boundary_logits",
-                *["letter_scores"] * bool(model.speller),
-            ],
+            output_names=list(exported.model(silence)),
             dynamic_axes={INPUT: {1: "samples"}},
             opset_version=20,
             dynamo=False,  # the newer exporter takes ten times as long

@@ -25,6 +25,7 @@ from phonoscope.spam.export import save_graph
 from phonoscope.spam.learned_heads import LearnedHeads
 from phonoscope.spam.objective.batch_loss import batch_loss
 from phonoscope.spam.paper.heads import PaperHeads
+from phonoscope.spam.pronunciation_scorer import PronunciationScorer
 from phonoscope.spam.spelling.head import SpellerHead, read_states
 
 HUB_OPTIONS = ("cache_dir", "local_files_only", "token")
@@ -44,6 +45,7 @@ class SpamOutput(ModelOutput):
         previous_activations: `(batch, frames, channels)`, as predicted. `paper` only.
         filter_bank: `(batch, ticks, 40)`. `paper` only.
         letter_scores: `(batch, frames, letters)`, CTC's log probabilities, if there is a speller.
+        pronunciation: `(batch, frames, size)`, what a trained scorer reads, if there is one.
     """
 
     loss: Tensor | None = None
@@ -53,6 +55,7 @@ class SpamOutput(ModelOutput):
     previous_activations: Tensor | None = None
     filter_bank: Tensor | None = None
     letter_scores: Tensor | None = None
+    pronunciation: Tensor | None = None
 
 
 class SpamForPhoneSegmentation(CompleteModel):
@@ -78,7 +81,9 @@ class SpamForPhoneSegmentation(CompleteModel):
             if config.method == "learned"
             else PaperHeads(config)
         )
-        self.speller = None
+        self.speller = self.scorer = None
+        if config.has_scorer:
+            self.scorer = PronunciationScorer(config.hidden_size, config.embedding_size)
         if config.writing:
             self.speller = SpellerHead(Writing(**config.writing), config.hidden_size)
         self.adapters = None
@@ -134,10 +139,13 @@ class SpamForPhoneSegmentation(CompleteModel):
         if (ticks := tick_mask(mask)) is not None:
             boundaries = boundaries.masked_fill(~ticks[..., 0], PADDING_LOGIT)
         letters = None
+        quality = self.scorer.read(read_states(hidden_states)) if self.scorer else None
         if self.speller:
             pitch = self.speller.pitch(waveforms, mask)
             letters = self.speller(read_states(hidden_states), pitch, mask)
-        return SpamOutput(None, activations, embeddings, boundaries, letter_scores=letters)
+        return SpamOutput(
+            None, activations, embeddings, boundaries, letter_scores=letters, pronunciation=quality
+        )
 
     def hidden_states(
         self, waveforms: Tensor, spectrogram: Tensor, lengths: Tensor | None = None

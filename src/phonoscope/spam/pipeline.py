@@ -102,7 +102,7 @@ class PhoneRecognitionPipeline(Pipeline):
         """See `Recognizer.pitch_range`."""
         return self.recognizer.pitch_range(inputs, **options)
 
-    def assess(self, audio: Any, phones: str | list[str], **options: Any) -> Result:
+    def assess(self, audio: Any, phones: str | list[str] | None = None, **options: Any) -> Any:
         """See `Recognizer.assess`."""
         return self.recognizer.assess(audio, phones, **options)
 

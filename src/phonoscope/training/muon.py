@@ -30,7 +30,9 @@ class Muon(torch.optim.AdamW):
             by_shape = defaultdict(list)  # One batch of products, since launches are the cost.
             for weight in filter(_is_matrix, group["params"]):
                 if not self.state[weight]:  # AdamW looks for a step in every state that it loads.
-                    self.state[weight].update(momentum=torch.zeros_like(weight), step=torch.zeros(()))
+                    self.state[weight].update(
+                        momentum=torch.zeros_like(weight), step=torch.zeros(())
+                    )
                 by_shape[weight.shape].append(weight)
             for weights in by_shape.values():
                 momenta = [self.state[weight]["momentum"] for weight in weights]

@@ -80,11 +80,12 @@ export function activateTimeline(root, withdrawn) {
     if (buttons) centre(((clientX - left) / width) * duration);
   };
   track.addEventListener("focusin", ({ target }) => select(target));
-  track.onclick = ({ target }) => {
-    if (!target.matches("button")) return;
-    select(target); // Safari does not focus a button that is clicked
+  root.onclick = ({ target }) => {
+    const button = target.closest("button[data-start]");
+    if (!button) return;
+    if (track.contains(button)) select(button); // Safari does not focus a button that is clicked
     isPlayingAll = false;
-    player.play(Math.max(target.dataset.start - origin, 0), target.dataset.end - origin);
+    player.play(Math.max(button.dataset.start - origin, 0), button.dataset.end - origin);
   };
   track.onkeydown = (event) => {
     const { target, key } = event;

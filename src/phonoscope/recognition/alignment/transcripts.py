@@ -1,6 +1,6 @@
 """A whole transcript, of phones or in ordinary spelling, timed and judged."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from statistics import fmean
@@ -15,7 +15,7 @@ from phonoscope.recognition.alignment.words import Piece, align_words
 from phonoscope.recognition.channels import SILENCE
 from phonoscope.recognition.clock import TICK_SECONDS
 from phonoscope.recognition.frame_scores import FrameScores
-from phonoscope.recognition.pronunciation.goodness import Goodness, score_pronunciation
+from phonoscope.recognition.pronunciation.goodness import score_pronunciation
 from phonoscope.recognition.pronunciation.misfit import Mismatch, report_misfit
 from phonoscope.recognition.search.hypothesis import TIME_DIGITS
 from phonoscope.recognition.search.paths import AlignmentError
@@ -63,21 +63,10 @@ class Timed:
         self.unknown += other.unknown
 
 
-def judge_phones(
-    decoder: SegmentalDecoder,
-    scores: FrameScores,
-    transcript: Transcript,
-    inventory: Iterable[str] | None = None,
-) -> tuple[Alignment, Goodness, list[Segment]]:
-    """The transcript aligned and scored, and what free recognition hears beside it."""
-    rivals = tuple(inventory or ()) or None
-    alignment = align_transcript(decoder, scores, transcript)
-    heard = decoder.recognize(scores, inventory=rivals).segments(decoder.calibration)
-    return alignment, score_pronunciation(decoder, scores, alignment, rivals), heard
-
-
 def time_phones(decoder: SegmentalDecoder, scores: FrameScores, transcript: Transcript) -> Timed:
-    alignment, goodness, heard = judge_phones(decoder, scores, transcript)
+    alignment = align_transcript(decoder, scores, transcript)
+    heard = decoder.recognize(scores).segments(decoder.calibration)
+    goodness = score_pronunciation(decoder, scores, alignment)
     report_misfit(scores.name, alignment, goodness, heard)
     phones = goodness.phones(alignment, transcript.tokens)
     words = [

@@ -36,6 +36,7 @@ class Inference:
         *,
         batch_size: int | None = None,
         progress: Progress | None = None,
+        for_assessing: bool = False,
     ) -> Generator[FrameScores | PhonoscopeError, None, None]:
         """Scores for each recording, in order. Errors, given or found, take their input's place.
 
@@ -66,7 +67,10 @@ class Inference:
                 if isinstance(recording, PhonoscopeError):
                     started.append(recording)
                     continue
-                started.append((recording, readers.submit(self._read, recording, queue, progress)))
+                stitcher = Stitcher(for_assessing=for_assessing)
+                started.append(
+                    (recording, readers.submit(self._read, recording, stitcher, queue, progress))
+                )
                 ahead += recording.duration
                 while started and ahead > queue.capacity * SECONDS_AHEAD_PER_WINDOW:
                     yield finish_oldest()
@@ -83,8 +87,13 @@ class Inference:
             "Live audio", len(samples) / SAMPLE_RATE, **self.network([whole.samples])[0]
         )
 
-    def _read(self, recording: Recording, queue: WindowQueue, progress: Progress | None) -> Reading:
-        stitcher = Stitcher()
+    def _read(
+        self,
+        recording: Recording,
+        stitcher: Stitcher,
+        queue: WindowQueue,
+        progress: Progress | None,
+    ) -> Reading:
         running: deque[tuple[Future[Outputs], slice]] = deque()
         for window in windows(recording.blocks(), frames=self.frames, margin=self.margin):
             if len(running) >= queue.capacity:

@@ -1,6 +1,6 @@
 """How likely each aligned phone is to have been said, and what was heard in its place."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -49,12 +49,14 @@ def score_pronunciation(
     frame_scores: FrameScores,
     alignment: Alignment,
     inventory: Sequence[str] | None = None,
+    variants: Mapping[str, Sequence[str]] | None = None,
 ) -> Goodness:
     """Weigh each expected phone against all others on its own stretch of audio.
 
     Transcribers write one sound in several ways, so a near vowel, or the same letter with other
     marks, counts partly for the expected phone. An `inventory` says which differences matter:
-    then only its phones are rivals, and none is tolerated.
+    then only its phones are rivals, and none is tolerated. So do `variants`, which name for some
+    phones the only others that count for them, and count fully.
     """
     rivals = inventory or decoder.vocabularies.fitted.labels[1:]
     vocabulary = decoder.vocabularies.vocabulary(sorted({*rivals, *alignment.labels} - {SILENCE}))
@@ -72,12 +74,19 @@ def score_pronunciation(
     odds[rows, expected] = own
     odds -= odds.max(1, keepdims=True)
     np.exp(odds, out=odds)
-    tolerances = np.eye(len(labels), dtype=np.float32) if inventory else _tolerances(labels)
-    tolerated = odds * tolerances[expected]
+    if inventory or variants is not None:
+        tolerated = np.zeros_like(odds)
+        for row, label in enumerate(alignment.labels):
+            same = [column[x] for x in (label, *(variants or {}).get(label, ())) if x in column]
+            tolerated[row, same] = odds[row, same]
+    else:
+        tolerated = odds * _tolerances(labels)[expected]
     support = np.log(tolerated.sum(1) / odds.sum(1) + 1e-12)
     odds -= tolerated
     odds[rows, expected] = -1
-    even = EVEN_ODDS_SUPPORT_WITH_INVENTORY if inventory else EVEN_ODDS_SUPPORT
+    even = (
+        EVEN_ODDS_SUPPORT_WITH_INVENTORY if inventory or variants is not None else EVEN_ODDS_SUPPORT
+    )
     return Goodness(
         sigmoid(ODDS_PER_SUPPORT * (support - even)),
         [labels[number] for number in odds.argmax(1)],

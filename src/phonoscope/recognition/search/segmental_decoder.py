@@ -69,7 +69,7 @@ class SegmentalDecoder:
     def __init__(self, settings: Settings) -> None:
         self.weights, self.calibration = Weights(**settings.decoding), settings.calibration
         self.vocabularies = Vocabularies(settings)
-        self._segment_weights = settings.phone_weights
+        self.trained = settings.phone_weights
         self._judges_segments = "to_embedding.weight" in settings.phone_weights
         self._choices = lru_cache(16)(self._choose_among)
 
@@ -153,7 +153,7 @@ class SegmentalDecoder:
         if not self._judges_segments:
             return means
         probed = embeddings[probes(cuts, len(embeddings))]
-        return means + correction(self._segment_weights, means, probed, timing_cues(cuts, kinds))
+        return means + correction(self.trained, means, probed, timing_cues(cuts, kinds))
 
     def _scores(self, vocabulary: Vocabulary, sums: Array, sizes: Ticks, *, is_free: bool) -> Array:
         """`(steps, labels)` log probabilities, each row up to a constant."""

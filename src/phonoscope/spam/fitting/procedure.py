@@ -249,6 +249,7 @@ def _train(
     if unfreeze:
         model.backbone.layers[-unfreeze:].requires_grad_(True)
         model.keep_backbone()
+        model.scorer, model.config.has_scorer = None, False  # it read the backbone as it was
     train_network(
         model, sources, schedule, batch_seconds=BATCH_SECONDS, progress=lambda _: advance()
     )
