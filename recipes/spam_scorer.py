@@ -77,7 +77,7 @@ def planted(said: Said, inventory: list[str], random: np.random.Generator) -> Sa
 
 
 def examples(model, data: Path, work: Path) -> dict[str, list[Example]]:
-    """With the backbone's own states as their sound, since the scorer's reading of them is linear."""
+    """Their sound is the backbone's own states, since the scorer's reading of them is linear."""
     model.scorer = PronunciationScorer(model.config.hidden_size, model.config.embedding_size)
     model.scorer.read = nn.Identity()
     recognizer, random = recognizer_for(model), np.random.default_rng(0)
@@ -183,7 +183,7 @@ def fit_scorer(found: dict[str, list[Example]], hidden_size: int, size: int) -> 
 
     scorer.phones.threshold.fill_(best := max(np.arange(0.4, 0.75, 0.025), key=f1))
     print(
-        f"Held back: correlation {np.corrcoef(scores, targets)[0, 1]:.3f}, F1 {f1(best):.3f} at {best:.3f}"
+        "Held back: correlation, F1, threshold", np.corrcoef(scores, targets)[0, 1], f1(best), best
     )
     return scorer
 

@@ -2,11 +2,9 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 logger = logging.getLogger(__name__)
 
-Row = TypeVar("Row")
 
 SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -20,7 +18,7 @@ def split_of(id: str) -> str | None:
     return next(filter(None, map(SPLITS.get, id.lower().split("/")[:-1])), None)
 
 
-def without_held_out(rows: Sequence[Row], id_of: Callable[[Row], str]) -> list[Row]:
+def without_held_out[Row](rows: Sequence[Row], id_of: Callable[[Row], str]) -> list[Row]:
     """What may be trained on: beside a `train` folder, nothing of `validation` or `test`."""
     splits = [split_of(id_of(row)) for row in rows]
     allowed = (None, "train") if "train" in splits else set(splits)

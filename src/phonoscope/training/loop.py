@@ -14,7 +14,7 @@ from contextlib import closing
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,7 +29,6 @@ from phonoscope.errors import PhonoscopeError
 from phonoscope.files import atomic_file
 from phonoscope.training.muon import Muon
 
-Batch = TypeVar("Batch")
 Losses = Mapping[str, Tensor]
 
 PRECISIONS = {"no": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
@@ -110,7 +109,7 @@ def quickest_precision() -> str:
     return "bf16" if fastest_dtype(start_accelerator().device) == torch.bfloat16 else "auto"
 
 
-def train(
+def train[Batch](
     model: nn.Module,
     make_batch: Callable[[np.random.Generator], Batch],
     losses: Callable[[Batch], Losses | Iterator[Losses]],
@@ -193,7 +192,7 @@ def train(
     return Report(step, first, seconds, waiting, measure())
 
 
-def _prefetched(
+def _prefetched[Batch](
     draw: Callable[[int], Batch], steps: range, workers: int
 ) -> Generator[Batch, None, None]:
     if workers:
@@ -245,7 +244,7 @@ class _Updater:
     def groups(self) -> list[dict[str, Any]]:
         return [group for optimizer in self.optimizers for group in optimizer.param_groups]
 
-    def step(
+    def step[Batch](
         self, losses: Callable[[Batch], Losses | Iterator[Losses]], batch: Batch, factor: float
     ) -> dict[str, float]:
         def stages() -> Iterator[Losses]:

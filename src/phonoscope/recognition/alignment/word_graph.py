@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from phonoscope.recognition.alignment.forced import ANY_SPEECH, OUTER_SPEECH, PA
 from phonoscope.recognition.channels import SILENCE
 from phonoscope.recognition.search.paths import SKIP, Graph
 from phonoscope.text.g2p import SPOKEN_NOISE, Part, Word
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -122,7 +120,7 @@ class WordGraph:
         for sound, source, target in self._steps(sounds, start, end):
             self._add(source, target, sound, (cost if source == start else 0) + COSTS.phone, owner)
 
-    def _steps(self, items: Sequence[T], start: int, end: int) -> list[tuple[T, int, int]]:
+    def _steps[T](self, items: Sequence[T], start: int, end: int) -> list[tuple[T, int, int]]:
         """Each item with its two nodes, on a chain from `start` to `end`."""
         nodes = [start, *(next(self._nodes) for _ in items[1:]), end]
         return list(zip(items, nodes, nodes[1:], strict=False))
