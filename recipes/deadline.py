@@ -27,7 +27,7 @@ class TimedSchedule(Schedule):
         if self.started >= self.deadline or late >= 1:
             object.__setattr__(self, "steps", step + 1)  # The loop ends after this step.
         decay = 0.525 + 0.475 * math.cos(math.pi * min(1, max(late, step / self.steps)))
-        return decay * min(1.0, (step + 1) / self.warmup_steps)
+        return decay * min(1.0, (step + 1) / max(1, self.warmup_steps))
 
 
 def wait_for(*paths: Path) -> None:
