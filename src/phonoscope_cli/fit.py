@@ -76,7 +76,7 @@ def fit(
     refuse_foreign_files(output)
     refuse_existing(output, overwrite=overwrite)
     write_card = card_writer(output)
-    reading = {"tiers": tier or (), "notation": notation.value}
+    reading: dict[str, Any] = {"tiers": tier or (), "notation": notation.value}
     datasets = [each for corpus in corpora for each in load_corpus(corpus, **reading)]
     is_main = start_accelerator().is_main_process
     state_file = output.absolute().with_name(f"{output.absolute().name}.training-state")
@@ -129,7 +129,7 @@ def evaluate(
     from phonoscope.recognition.spelling.evaluation import evaluate_text
 
     dataset, *_ = datasets = load_corpus(corpus, tiers=tier or (), notation=notation.value)
-    recognizer, scores = load_recognizer(model, device=device), {}
+    recognizer, scores = load_recognizer(model, device=device), dict[str, Any]()
     is_timed = "chunks" in dataset.features
     with progress_bar("Evaluating") as bar:
         if is_timed:

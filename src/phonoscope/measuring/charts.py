@@ -7,6 +7,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,7 +23,7 @@ from phonoscope.recognition.channels import is_vowel
 
 MOST_VOWELS, MOST_TONES = 20, 10
 FEWEST_FOR_AN_ELLIPSE = 5
-_TEXT = {"family": FONT, "parse_math": False}
+_TEXT: dict[str, Any] = {"family": FONT, "parse_math": False}
 
 Groups = dict[str, list[np.ndarray]]
 
@@ -75,15 +76,15 @@ def _commonest(groups: Groups, most: int) -> dict[str, np.ndarray]:
 
 def _draw_vowels(axes: Axes, vowels: dict[str, np.ndarray]) -> None:
     for number, (vowel, points) in enumerate(vowels.items()):
-        colour, centre = f"C{number}", np.median(points, axis=0)
-        axes.scatter(*points.T, s=7, color=colour, alpha=0.3, linewidths=0)
+        colour, (f2, f1) = f"C{number}", np.median(points, axis=0)
+        axes.scatter(points[:, 0], points[:, 1], s=7, color=colour, alpha=0.3, linewidths=0)
         if len(points) >= FEWEST_FOR_AN_ELLIPSE:
             variances, directions = np.linalg.eigh(np.cov(points.T))
             angle = np.degrees(np.arctan2(directions[1, 0], directions[0, 0]))
             sizes = 2 * np.sqrt(variances.clip(min=0))
-            axes.add_patch(Ellipse(centre, *sizes, angle=angle, fill=False, color=colour))
+            axes.add_patch(Ellipse((f2, f1), *sizes, angle=angle, fill=False, color=colour))
         label = unicodedata.normalize("NFC", vowel)
-        axes.text(*centre, label, size=20, color=colour, ha="center", va="center", **_TEXT)
+        axes.text(f2, f1, label, size=20, color=colour, ha="center", va="center", **_TEXT)
     axes.set(title="Vowels: medians and one standard deviation", xlabel="F2 (Hz)", ylabel="F1 (Hz)")
     if vowels:  # high to low, and without the few that Praat mistook
         low, high = np.quantile(np.vstack([*vowels.values()]), (0.01, 0.99), axis=0)

@@ -79,7 +79,8 @@ def _tokens(phones: Tier, words: Tier | None, tones: Tier | None, notation: str)
         yield Token(
             phone,
             normalize(text, notation) if is_readable(text, notation) else "",
-            *(text_around(phone, tier.entries) if tier else "" for tier in (words, tones)),
+            text_around(phone, words.entries) if words else "",
+            text_around(phone, tones.entries) if tones else "",
             "".join(each.text for each in before if phone.start - each.end < TOUCHING_SECONDS),
             "".join(each.text for each in after if each.start - phone.end < TOUCHING_SECONDS),
         )

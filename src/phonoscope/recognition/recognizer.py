@@ -118,7 +118,7 @@ class Recognizer:
 
     def pitch_range(self, inputs: Iterable[Any], **options: Any) -> PitchRange | None:
         """For `tones=`, from recordings that are all of one speaker. Bad ones are passed over."""
-        tracks = []
+        tracks: list[Any] = []
         for each in self._scored(inputs, **options):
             if not isinstance(each, PhonoscopeError):
                 scores, request = each

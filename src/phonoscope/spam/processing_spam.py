@@ -61,7 +61,7 @@ class SpamProcessor:
             if isinstance(phones, str) or any(len(each) != len(mask) for each in columns):
                 raise PhonoscopeError(f"Give phones or chunks for each of {len(mask)} recordings.")
             batch["labels"] = encode_labels(
-                [_labels(*x, notation) for x in zip(*columns, strict=True)]
+                [_labels(*x, notation=notation) for x in zip(*columns, strict=True)]
             )
         return BatchFeature(batch, tensor_type=return_tensors)
 
@@ -124,7 +124,7 @@ def _waveform(audio: Any, rate: int) -> np.ndarray:
     return recording.load()
 
 
-def _labels(phones: Any, chunks: Any, notation: str) -> list[Chunk]:
+def _labels(phones: Any, chunks: Any, *, notation: str) -> list[Chunk]:
     if chunks is not None:
         spoken = (chunk for chunk in chunks if not is_silence(chunk["text"], notation))
         return [dict(chunk, text=normalize(chunk["text"], notation)) for chunk in spoken]

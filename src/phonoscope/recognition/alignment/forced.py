@@ -128,7 +128,7 @@ def refuse_crowding(frame_scores: FrameScores, phones: int) -> None:
 
 def _tick_scores(
     decoder: SegmentalDecoder, vocabulary: Vocabulary, embeddings: Array
-) -> tuple[Array, Array]:
+) -> tuple[Array, NDArray[np.bool_]]:
     """Each label's score below the best of all, then the fillers'; and whether each tick is speech.
 
     Bad mismatches are made nearly equal. Otherwise a mistaken phone is squeezed into one tick, and

@@ -31,7 +31,7 @@ class Expected:
         words = [word for word in lexicon.words(text) if not word.is_optional]
         if not words:
             raise PhonoscopeError(f"The text for {scores.name} holds no words.")
-        chosen, first = {}, 0
+        chosen, first = dict[tuple[int, int | None], int | None](), 0
         for piece in align_words(decoder, scores, words):
             tokens = (piece.tokens[number] for number in piece.alignment.tokens if number >= 0)
             chosen |= {(first + each.word, each.part): each.variant for each in tokens}

@@ -101,7 +101,7 @@ def score_labelled(
         return [None] * len(phones)
     edges = np.maximum.accumulate([time for phone in phones for time in (phone.start, phone.end)])
     labels = [label for phone in phones for label in (phone.text, SILENCE)][:-1]
-    none = np.zeros(0)
+    none = np.zeros(0, np.float32)
     alignment = Alignment(none.astype(int), labels, edges.clip(min=0), none, none.astype(int))
     scores = score_pronunciation(decoder, frame_scores, alignment).scores[::2].astype(float)
     return [round(s, 4) if p.text else None for p, s in zip(phones, scores.tolist(), strict=True)]

@@ -104,7 +104,7 @@ def boundary_signals(frame_scores: FrameScores) -> dict[str, Array]:
         contrast(1, time),
         contrast(2, time + 1),
         contrast(3, time + 1),
-        (spectrum - spectrum.min()) / max(np.ptp(spectrum), 1e-12),
+        (spectrum - spectrum.min()) / max(float(np.ptp(spectrum)), 1e-12),
     )
     return dict(zip(SIGNALS, values, strict=True))
 

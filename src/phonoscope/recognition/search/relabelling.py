@@ -59,7 +59,7 @@ def all_phones(
     vectors = np.hstack([fitted.vectors[:, 1:], vocabularies.unheard_vectors(new, traits[kept])])
     biases = power * np.log(np.append(fitted.shares[1:], unheard * priors[kept]))
     heard = np.pad(fitted.shares[1:], (0, len(new)))
-    return Candidates(labels, vectors, biases + _earned(labels, bonuses), heard)
+    return Candidates(labels, vectors, biases.astype(np.float32) + _earned(labels, bonuses), heard)
 
 
 def relabel(candidates: Candidates, embeddings: Array) -> tuple[list[str], Array]:

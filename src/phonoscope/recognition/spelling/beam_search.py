@@ -26,7 +26,7 @@ def best_letters(log_probabilities: Array, language: LanguageModel) -> list[int]
     beam: dict[Context, list[Any]] = {(START,) * (ORDER - 1): [1.0, 0.0, 0.0, None]}
     for row in log_probabilities:
         tried = [(int(n), math.exp(row[n])) for n in np.flatnonzero(row > UNLIKELY) if n != BLANK]
-        blank, following = math.exp(row[BLANK]), {}
+        blank, following = math.exp(row[BLANK]), dict[Context, list[Any]]()
         for ending, (closed, open_, _, route) in beam.items():
             held = open_ * math.exp(row[ending[-1]])
             _add(following, ending, (closed + open_) * blank, held, route)

@@ -23,7 +23,7 @@ MARGIN_FRAMES = 10
 
 
 class Speller:
-    def __init__(self, writing: Writing, grams: Array, aligner: SegmentalDecoder) -> None:
+    def __init__(self, writing: Writing, grams: np.ndarray, aligner: SegmentalDecoder) -> None:
         self.writing, self._aligner = writing, aligner
         self._letters = ["", *writing.letters]
         self._language = LanguageModel(grams.astype(int), len(self._letters))

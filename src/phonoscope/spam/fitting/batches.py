@@ -90,8 +90,8 @@ class BatchMaker:
             lengths[row] = min(used / speed, units * UNIT_SAMPLES)
             heard = lengths[row] // TICK_SAMPLES
             examples.append(Example(numbers, spans / (speed * TICK_SAMPLES), heard, source.weight))
-        arrays = map(torch.from_numpy, (sources, lengths, speakers, softest))
-        return Batch(*arrays, self.targets(examples, ticks, random))  # type: ignore[call-arg]
+        arrays = sources, lengths, speakers, softest
+        return Batch._make([*map(torch.from_numpy, arrays), self.targets(examples, ticks, random)])
 
     def _compose(
         self,

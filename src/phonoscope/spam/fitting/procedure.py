@@ -112,10 +112,14 @@ def fit(
         result = FitResult(copy.deepcopy(earlier), None, None, 0, {})
     config = result.model.config
     if untimed:
-        running = {"state_file": state_file, "overwrite": overwrite, "progress": progress}
+        running: dict[str, Any] = {
+            "state_file": state_file,
+            "overwrite": overwrite,
+            "progress": progress,
+        }
         learned = fit_speller(
             result.model, untimed, notation=notation, steps=steps, seed=seed, **running
-        )  # type: ignore[arg-type]
+        )
         kept = {name: value for name, value in config.scores.items() if "held_back/" in name}
         config.scores = kept | {f"held_back/{k}": value for k, value in learned.scores.items()}
         config.format_version = config.latest_format_version

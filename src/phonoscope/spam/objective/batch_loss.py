@@ -15,7 +15,7 @@ from phonoscope.recognition.frame_scores import FrameScores
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder
 from phonoscope.spam.objective.labels import UNTIMED, decode_labels
 from phonoscope.spam.objective.losses import PhoneLoss
-from phonoscope.spam.objective.targets import Example, TargetMaker
+from phonoscope.spam.objective.targets import Example, TargetMaker, Targets
 
 if TYPE_CHECKING:
     from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation as Model
@@ -55,7 +55,7 @@ def batch_loss(model: "Model", output: "SpamOutput", lengths: list[int], labels:
         for row, count in zip(rows, ticks, strict=True)
     ]
     targets = TargetMaker(known)(examples, output.boundary_logits.shape[1])
-    targets = targets._make(each.to(model.device) for each in targets)
+    targets = Targets(*(each.to(model.device) for each in targets))
     loss = PhoneLoss(model.heads, known, model.config.channels)
     log_priors = vectors.shares(loss.description).clamp(min=UNHEARD_SHARE).log()
     losses = loss(loss.logits(output, targets), targets, log_priors.expand(len(rows), -1))

@@ -1,6 +1,6 @@
 """Training a speller by CTC, on features from disk."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ SURPRISING_LOSS = 2.0  # for each letter. Past it, a wrong transcript is likelie
 def train_speller(
     head: SpellerHead,
     features: Features,
-    texts: dict[int, Sequence[int]],
+    texts: Mapping[int, Sequence[int]],
     schedule: Schedule,
     **loop_options: Any,
 ) -> None:
