@@ -144,7 +144,7 @@ def bundle(name: str, data: Path, work: Path, output: Path) -> None:
     config = model.config
     config.decoding, config.calibration = tune(twin, load_split(data)[1])
     if name == "default":
-        add_scorer(model, data, work)
+        add_scorer(model, data)
     config.license, config.training_data = "cc-by-nc-sa-4.0", TRAINING_DATA
     recognizer = recognizer_for(model)
     for corpus, rows in load_rows(data, "test").items():

@@ -11,6 +11,7 @@ from torch import nn
 from torch.nn import functional
 
 from benchmarks.spam_data import language_of, load_split
+from phonoscope.corpora.librispeech import read_librispeech
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phonology import Transcript, features, parse_transcript
 from phonoscope.recognition.alignment.forced import PAUSE, align_transcript
@@ -19,12 +20,12 @@ from phonoscope.recognition.pronunciation.scorer import Evidence, gather, logits
 from phonoscope.recognition.request import Options, make_request
 from phonoscope.spam.inference import recognizer_for
 from phonoscope.spam.pronunciation_scorer import PronunciationScorer
+from phonoscope.text.g2p.cmudict import english_variants
 from phonoscope.training import Schedule, train
-from recipes.spam_labels import read_labelled
 
-SCHEDULE = Schedule(2500, 2e-3, weight_decay=0.1)
+SCHEDULE = Schedule(1200, 2e-3, weight_decay=0.1)
 BATCH = {"learners": 20, "planted learners": 3, "english": 5, "world": 14}  # utterances
-PLANTED_SHARE, DROPOUT, NAMING_WEIGHT = 0.12, 0.25, 0.1
+PLANTED_SHARE, DROPOUT, NAMING_WEIGHT = 0.12, 0.4, 0.3
 HELD_BACK_EVERY = 6  # of the learners
 # TIMIT's labels as a dictionary has them.
 CANONICAL = {"ɾ": "t", "ɾ̃": "n", "ɨ": "ɪ", "ʉ": "u", "ɦ": "h", "ə̥": "ə", "n̩": "n", "l̩": "l"}
@@ -62,6 +63,14 @@ def natives(clips, language: str | None = None) -> Iterator[Said]:
         yield Said(clip.recording, transcript, np.ones(len(phones)), language or language_of(clip))
 
 
+def readers(folder: Path) -> Iterator[Said]:
+    """Short sentences, with a dictionary's phones."""
+    for each in [each for each in read_librispeech(folder) if len(each.text) < 80][::4]:
+        if all(words := [english_variants(word) for word in each.text.split()]):
+            phones = [phone.label for variants in words for phone in variants[0].phones]
+            yield Said(each.path, Transcript(phones, phones, []), np.ones(len(phones)), "eng")
+
+
 def planted(said: Said, inventory: list[str], random: np.random.Generator) -> Said:
     """Some phones are asked for that were not said, and the nearer ones more often."""
     phones, targets = list(said.transcript.phones), said.targets.copy()
@@ -76,21 +85,18 @@ def planted(said: Said, inventory: list[str], random: np.random.Generator) -> Sa
     )
 
 
-def examples(model, data: Path, work: Path) -> dict[str, list[Example]]:
+def examples(model, data: Path) -> dict[str, list[Example]]:
     """Their sound is the backbone's own states, since the scorer's reading of them is linear."""
     model.scorer = PronunciationScorer(model.config.hidden_size, model.config.embedding_size)
     model.scorer.read = nn.Identity()
     recognizer, random = recognizer_for(model), np.random.default_rng(0)
     timed, validation = load_split(data)
-    books, sentences = (read_labelled(data, work, x)[0] for x in ("librispeech", "commonvoice"))
+    books = readers(data / "librispeech" / "dev-clean")
     groups = {
         "learners": [*learners(data / "speechocean" / "train")],
-        "english": [
-            *natives(
-                (timed + validation).timit * 3 + [c for c in books if c.duration < 6][::5], "eng"
-            )
-        ],
-        "world": [*natives(validation.voxangeles * 4 + timed.voxangeles[::2] + sentences[::5])],
+        "english": [*natives((timed + validation).timit * 3, "eng"), *books],
+        # The recogniser has not learned the validation languages, so they count most.
+        "world": [*natives(validation.voxangeles * 4 + timed.voxangeles[::2])],
     }
     inventories: dict[str, set[str]] = {}
     for said in (said for group in groups.values() for said in group):
@@ -188,9 +194,7 @@ def fit_scorer(found: dict[str, list[Example]], hidden_size: int, size: int) -> 
     return scorer
 
 
-def add_scorer(model, data: Path, work: Path) -> None:
+def add_scorer(model, data: Path) -> None:
     config = model.config
-    model.scorer = fit_scorer(
-        examples(model, data, work), config.hidden_size, config.embedding_size
-    )
+    model.scorer = fit_scorer(examples(model, data), config.hidden_size, config.embedding_size)
     config.has_scorer = True
