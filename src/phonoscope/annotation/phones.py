@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from phonoscope.annotation.segment import Segment
-from phonoscope.annotation.tiers import Annotation, Tier
+from phonoscope.annotation.tiers import TEXT, Annotation, Tier
 from phonoscope.annotation.trigraphs import expand_trigraphs
 from phonoscope.errors import PhonoscopeError, naming
 from phonoscope.phonology import UnknownPhoneError, is_silence, normalize, segments
@@ -69,6 +69,8 @@ def holds_timed_phones(
         if tier is None
         else [find_tier(path, annotation.tiers, tier, symbolic=True)]
     )
+    if any(each.name == TEXT for each in tiers):  # it is the text that people correct in a draft
+        return False
     if any(_matching(tiers, pattern) for pattern in _PHONE_TIERS[::2]):
         return True
     named = _matching(tiers, _PHONE_TIERS[1]) or _matching(tiers, ".*")[: len(tiers) == 1]

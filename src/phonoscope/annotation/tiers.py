@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from phonoscope.annotation.segment import Segment, from_chunks
 from phonoscope.errors import PhonoscopeError
 
-PHONES, WORDS, TONES, TEXT = "phones", "words", "tones", "text"
+PHONES, WORDS, TONES, TEXT = "phones", "words", "tones", "draft text"
 VERDICTS = "verdicts"
 BESIDE_PHONES = (WORDS, TONES, TEXT, VERDICTS)
 _CHANNEL = re.compile(r"channel (\d+) - ")

@@ -29,7 +29,7 @@ def load_transcripts(folder: PathLike, *, tiers: Sequence[str] = ()) -> "Dataset
     The latter have a `span` of their recording, in seconds.
     """
     folder = Path(folder)
-    return _load(folder, pair_files(folder, [*(() if tiers else _PLAIN), *_TIERED]).pairs, tiers)
+    return _load(folder, _transcripts(folder, tiers), tiers)
 
 
 def load_corpus(
@@ -40,20 +40,23 @@ def load_corpus(
     if notation == "text" or len(tiers) > 1:
         return [load_transcripts(folder, tiers=tiers)]
     tier = tiers[0] if tiers else None
-    pairs = pair_files(folder, [*(() if tiers else _PLAIN), *SUFFIXES.values()]).pairs
-    untimed = [
-        (a, paths) for a, paths in pairs if not any(_is_timed(p, tier, notation) for p in paths)
-    ]
+    labelled = pair_files(folder, list(SUFFIXES.values())).pairs
+    timed = {audio for audio, paths in labelled if any(_is_timed(p, tier, notation) for p in paths)}
+    untimed = [pair for pair in _transcripts(folder, tiers) if pair[0] not in timed]
     found = [_load(folder, untimed, tiers)] if untimed else []
-    if len(untimed) < len(pairs) or not pairs:
+    if timed or not untimed:
         without = {audio for audio, _ in untimed}
         found.insert(0, load_labelled(folder, tier=tier, notation=notation, without=without))
     return found
 
 
+def _transcripts(folder: Path, tiers: Sequence[str]) -> Pairs:
+    return pair_files(folder, [*(() if tiers else _PLAIN), *_TIERED]).pairs
+
+
 def _is_timed(path: Path, tier: str | None, notation: str) -> bool:
     if path.suffix.lower() not in _TIERED:
-        return path.suffix.lower() not in _PLAIN
+        return True
     with suppress(PhonoscopeError):  # reported when it is loaded
         return holds_timed_phones(path, read_annotation(path), tier=tier, notation=notation)
     return True

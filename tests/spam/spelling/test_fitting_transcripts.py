@@ -49,10 +49,13 @@ def test_an_elan_folder_teaches_its_spelling_and_its_tone_marks(cli, pipe):
     assert boundary_scores([result["chunks"]], [pipe(sound)["chunks"]])["r_value"] > 0.8
     assert cli("transcribe", "field", "--model", "mine", "--format", "eaf", "-o", "out").status == 0
     assert [tier.name for tier in read_annotation("out/story.eaf").tiers] == [
-        "text",
+        "draft text",
         "words",
         "phones",
     ]
+    shutil.copy("field/story.wav", "out")
+    (drafts,) = load_corpus("out")
+    assert " ".join(drafts["text"]) == result["text"]
     assert load_recognizer("mine")(np.zeros(32_000)) == {"text": "", "chunks": []}
     assert "writes IPA" in cli("evaluate", "field").err
 
@@ -81,6 +84,9 @@ def test_timed_labels_and_transcripts_are_told_apart_in_one_folder():
     shutil.copy(first, "recordings")
     timed, untimed = load_corpus("recordings")
     assert (timed["id"], len(untimed), untimed[0]["id"]) == ([first.stem], 3, second.stem)
+    for name in ("speech", "corrected"):  # labels in a folder beside the transcripts'
+        shutil.copytree(name, f"both/{name}")
+    assert len(load_corpus("both")[0]) == 4
     with pytest.raises(PhonoscopeError, match="no --method paper"):
         fit(untimed, method="paper")
 
