@@ -11,6 +11,9 @@ from phonoscope import bundled
 from phonoscope.audio import load_audio, write_wav
 from phonoscope.examples import SENTENCE, WORD
 
+# The Hub client's sockets overflow on a timeout of years, which some mirrors' settings ask for.
+if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", 0)) > 600:
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"
 SHARED = Path(os.environ.get("PHONOSCOPE_SHARED", Path(__file__).parents[2] / "shared"))
 
 

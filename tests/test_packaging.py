@@ -41,7 +41,8 @@ from phonoscope_cli.main import app
 assert phonoscope.__file__.startswith(os.environ["PYTHONPATH"])
 app(["speak", "Fish on the beach.", "--output", "said.wav"], standalone_mode=False)
 app(["transcribe", "said.wav", "--plot"], standalone_mode=False)
-app(["align", "word.wav", "--text", "jelou 2", "--language", "es"], standalone_mode=False)
+assert phonoscope.text.numbers.spell_out("2", "es") == "dos"
+app(["align", "word.wav", "--text", "jelou", "--language", "es"], standalone_mode=False)
 """
     environment = os.environ | {"PYTHONPATH": str(workspace / "installed"), "HF_HUB_OFFLINE": "1"}
     output = subprocess.check_output([sys.executable, "-c", code], env=environment)

@@ -2,9 +2,8 @@
 
 import glob
 import os
+from pathlib import Path
 from typing import Any
-
-_PATH_TYPES = ("path", "file", "directory")
 
 
 def expand_wildcards(command: Any, words: list[str]) -> list[str]:
@@ -12,7 +11,7 @@ def expand_wildcards(command: Any, words: list[str]) -> list[str]:
     if subcommand := words and getattr(command, "commands", {}).get(words[0]):
         return [words[0], *expand_wildcards(subcommand, words[1:])]
     arguments = [each for each in command.params if each.param_type_name == "argument"]
-    if not arguments or arguments[0].type.name not in _PATH_TYPES:
+    if not arguments or arguments[0].type_descriptor.annotation not in (Path, list[Path]):
         return words
     options = (each for each in command.params if each not in arguments and not each.is_flag)
     take_values = {name for option in options for name in option.opts}

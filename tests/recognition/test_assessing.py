@@ -55,7 +55,7 @@ def test_silence_and_another_sentence_are_told_so(pipe):
 @pytest.mark.parametrize(
     ("heard", "expected", "words"),
     [
-        ("s", "θ", "upper teeth"),
+        ("s", "θ", "at your upper teeth"),
         ("z", "s", "no voice"),
         ("ɛ", "æ", "open your mouth"),
         ("i", "y", "round your lips"),
@@ -65,7 +65,7 @@ def test_silence_and_another_sentence_are_told_so(pipe):
 )
 def test_advice_leads_from_what_was_said_to_what_was_wanted(heard, expected, words):
     assert words in advice(heard, expected)
-    assert words not in advice(expected, heard)
+    assert advice(expected, heard) not in ("", advice(heard, expected))
 
 
 def test_a_class_gets_a_table_by_pupil_and_keeps_its_tiers(cli, workspace):

@@ -89,8 +89,8 @@ def test_labels_follow_the_sound_through_joining_and_augmentation(seed, monkeypa
     batch = BatchMaker([Source([clip])], ["", "a"], seconds=30)(np.random.default_rng(seed))
     power = augment(batch).unflatten(1, (-1, 160)).square().mean(-1)
     loud = power > 0.1 * power.amax(1, keepdim=True)
-    spoken = batch.labels.any(1)
-    assert (loud == batch.labels.bool())[spoken].float().mean() > 0.95
+    spoken = batch.targets.labels.any(1)
+    assert (loud == batch.targets.labels.bool())[spoken].float().mean() > 0.95
 
 
 def test_calibration_recovers_planted_odds():
