@@ -158,6 +158,7 @@ def judged(scorer: PronunciationScorer, evidence: Evidence) -> tuple[torch.Tenso
 
 def fit_scorer(found: dict[str, list[Example]], hidden_size: int, size: int) -> PronunciationScorer:
     """It also names the expected phone where that was said, which teaches it sounds."""
+    torch.manual_seed(0)
     scorer = PronunciationScorer(hidden_size, size)
     naming = nn.Linear(scorer.read.out_features, scorer.phones.from_expected.in_features)
 

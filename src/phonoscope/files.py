@@ -26,7 +26,7 @@ class NotUnicodeError(PhonoscopeError):
 
 
 def bundled(name: str) -> str:
-    """The path of a bundled checkpoint: `"spam"`, `"spam-large"`, `"sparcle"` or `"tts"`."""
+    """The path of a bundled checkpoint: `"spam"`, `"sparcle"` or `"tts"`."""
     known = sorted(path.name for path in BUNDLED.iterdir())
     if name not in known:
         raise PhonoscopeError(

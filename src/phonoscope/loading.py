@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from phonoscope.recognition.recognizer import Recognizer
 
 _KINDS = {"phone-recognition": "spam", "text-to-speech": "tts"}
-LARGE = "large"
 
 
 def load_recognizer(model: PathLike | None = None, *, device: str | None = None) -> "Recognizer":
@@ -63,8 +62,6 @@ def load_model(task: str, model: PathLike | None = None) -> Any:
 @contextmanager
 def _opening(task: str, model: PathLike | None) -> Iterator[str]:
     name = str(model or bundled(_KINDS[task]))
-    if name == LARGE and task == "phone-recognition" and not Path(name, "config.json").exists():
-        name = bundled("spam-large")
     folder = Path(name)
     # Hub ids are owner/name. Anything else is a mistyped folder, not to be sent to the Hub.
     if not folder.is_dir() and (len(folder.parts) != 2 or folder.parent.is_dir()):

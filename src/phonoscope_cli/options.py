@@ -30,9 +30,7 @@ class Format(StrEnum):
 
 Model = Annotated[
     str | None,
-    typer.Option(
-        "--model", metavar="MODEL", help="A folder, a Hub id, or large. [default: the bundled one]"
-    ),
+    typer.Option("--model", metavar="MODEL", help="A folder or Hub id. [default: the bundled one]"),
 ]
 Device = Annotated[
     str | None,

@@ -23,7 +23,6 @@ from accelerate.utils import send_to_device
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
-from torch.utils.data import DataLoader
 
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import atomic_file
@@ -119,7 +118,6 @@ def train[Batch](
     parts: Sequence[Iterable[Any]] | None = None,
     identity: str = "",
     overwrite: bool = False,
-    workers: int = 0,
     validate: Callable[[], dict[str, float]] | None = None,
     progress: Callable[[Status], None] | None = None,
 ) -> Report:
@@ -132,7 +130,6 @@ def train[Batch](
         parts: Parameters, or parameter groups, for each optimizer. By default one takes them all.
         identity: Describes the data and options. A state saved under another is refused.
         overwrite: Start afresh instead of refusing such a state.
-        workers: Processes that draw the batches instead, to keep up with a GPU.
         validate: Runs on every process, in eval mode and without gradients.
         progress: Called after each step, on the main process.
     """
@@ -167,7 +164,7 @@ def train[Batch](
     step, seconds, waiting = first, 0.0, 0.0
     done = step >= schedule.steps
     model.train()
-    with closing(_prefetched(draw, range(step, schedule.steps), workers)) as batches:
+    with closing(_prefetched(draw, range(step, schedule.steps))) as batches:
         while not done:
             started = time.perf_counter()
             batch = next(batches)
@@ -192,15 +189,7 @@ def train[Batch](
     return Report(step, first, seconds, waiting, measure())
 
 
-def _prefetched[Batch](
-    draw: Callable[[int], Batch], steps: range, workers: int
-) -> Generator[Batch, None, None]:
-    if workers:
-        loader: Any = partial(DataLoader, batch_size=None, pin_memory=torch.cuda.is_available())
-        yield from loader(
-            steps, num_workers=workers, collate_fn=draw, multiprocessing_context="fork"
-        )
-        return
+def _prefetched[Batch](draw: Callable[[int], Batch], steps: range) -> Generator[Batch, None, None]:
     with ThreadPoolExecutor(1) as prefetcher:
         coming = deque(prefetcher.submit(draw, step) for step in steps[:PREFETCHED_BATCHES])
         for step in steps:

@@ -36,17 +36,12 @@ class Source:
             another way, such as from a dictionary: they teach sounds, but not habits.
         marks_optional: Whether a speaker's labels that never use a mark, such as length, say
             nothing about it. Otherwise they say that it is absent.
-        own_priors: How far a speaker's own phones are the only rivals, from 0 to 1. Then no
-            recording's sound is learned as a sign of its transcriber's choice of symbols.
-        weight: Of the labels in the loss. With 0 they only show where speech is.
     """
 
     clips: Sequence[Clip]
     share: float = 1.0
     convention: int = 0
     marks_optional: bool = False
-    own_priors: float = 0.0
-    weight: float = 1.0
 
 
 class Batch(NamedTuple):
@@ -85,11 +80,11 @@ class BatchMaker:
             if random.random() < UNEVEN_SHARE:
                 softest[row] = 10 ** (random.uniform(SOFTEST_DECIBELS, 0) / 20)
             canvas = sources[row, : round(units * UNIT_SAMPLES * speed)]
-            clips, source = self.speakers[speaker]
+            clips, _ = self.speakers[speaker]
             numbers, spans, used = self._compose(canvas, clips, softest[row], random)
             lengths[row] = min(used / speed, units * UNIT_SAMPLES)
             heard = lengths[row] // TICK_SAMPLES
-            examples.append(Example(numbers, spans / (speed * TICK_SAMPLES), heard, source.weight))
+            examples.append(Example(numbers, spans / (speed * TICK_SAMPLES), heard))
         arrays = sources, lengths, speakers, softest
         return Batch._make([*map(torch.from_numpy, arrays), self.targets(examples, ticks, random)])
 

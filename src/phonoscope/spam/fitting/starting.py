@@ -26,7 +26,7 @@ def new_model(
     config = SpamConfig(**settings)
     is_paper = config.method == "paper"
     config.local_level = not is_paper
-    config.segment_size = 0 if is_paper else SEGMENT_SIZE
+    config.segment_size = settings.get("segment_size", 0 if is_paper else SEGMENT_SIZE)
     backbone = load_backbone(config.backbone, config.layer, config.backbone_revision)
     backbone.to(start_accelerator().device)
     parts = []

@@ -1,6 +1,6 @@
 """Training the learned heads, their adapters and any unfrozen layers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,13 +14,12 @@ from phonoscope.spam.clips import Clip, phones_of
 from phonoscope.spam.fitting.augmentation import augment
 from phonoscope.spam.fitting.batches import Batch, BatchMaker, Source
 from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation
-from phonoscope.spam.objective.losses import Logits, PhoneLoss
+from phonoscope.spam.objective.losses import PhoneLoss
 from phonoscope.spam.phone_vectors import PhoneVectors
 from phonoscope.training import Schedule, start_accelerator, train
 
 Speaker = tuple[list[Clip], Source]
 
-HABITS = 0.0
 BACKBONE_RATE_FACTOR = 0.05
 SILENCE_SHARE = 0.2
 DURATION_RIDGE = 3.0
@@ -35,19 +34,17 @@ def train_network(
     schedule: Schedule,
     *,
     batch_seconds: float,
-    objective_of: Callable[..., "Objective"] | None = None,
-    backbone_rate: float = BACKBONE_RATE_FACTOR,
     **loop_options: Any,
 ) -> None:
     """Train every weight that requires a gradient, and leave the model on the training device."""
     maker = BatchMaker(sources, model.heads.phone_vectors.labels, seconds=batch_seconds)
-    objective = (objective_of or Objective)(model.to(start_accelerator().device), maker.speakers)
+    objective = Objective(model.to(start_accelerator().device), maker.speakers)
     own = [p for name, p in objective.named_parameters() if ".backbone." not in name]
     groups = [
         {"params": own},
         {
             "params": [p for p in model.backbone.parameters() if p.requires_grad],
-            "lr": backbone_rate * schedule.learning_rate,
+            "lr": BACKBONE_RATE_FACTOR * schedule.learning_rate,
         },
     ]
     schedule = replace(schedule, warmup_steps=min(schedule.warmup_steps, schedule.steps // 10))
@@ -61,7 +58,7 @@ def count_phones(vectors: PhoneVectors, sources: Sequence[Source], *, blend: boo
 
     With `blend`, what the model knew counts for a few phones, so that none becomes impossible.
     """
-    imitated = [source for source in sources if source.convention == 0 and source.weight]
+    imitated = [source for source in sources if source.convention == 0]
     shares, log_ticks, counts = _tally(vectors.labels, imitated)
     if blend:
         earlier = EARLIER_PHONES / (EARLIER_PHONES + float(counts.sum()))
@@ -75,9 +72,7 @@ def count_phones(vectors: PhoneVectors, sources: Sequence[Source], *, blend: boo
     vectors.duration_weights.copy_(torch.linalg.solve(gram, traits.T @ log_ticks))
 
 
-def _tally(
-    labels: Sequence[str], sources: Sequence[Source], floor: float = UNHEARD_SHARE
-) -> tuple[Tensor, Tensor, Tensor]:
+def _tally(labels: Sequence[str], sources: Sequence[Source]) -> tuple[Tensor, Tensor, Tensor]:
     """For each label: its share of the weighted ticks, its summed log duration, and its count."""
     numbers = {label: number for number, label in enumerate(labels)}
     shares, log_ticks, counts = np.zeros((3, len(labels)))
@@ -88,7 +83,7 @@ def _tally(
         shares += source.share * np.bincount(found, ticks**0.5, len(labels)) / (ticks**0.5).sum()
         log_ticks += np.bincount(found, np.log(ticks), len(labels))
         counts += np.bincount(found, minlength=len(labels))
-    shares = (1 - SILENCE_SHARE) * shares / shares.sum() + floor
+    shares = (1 - SILENCE_SHARE) * shares / shares.sum() + UNHEARD_SHARE
     shares[0] = SILENCE_SHARE
     return torch.from_numpy(shares), torch.from_numpy(log_ticks), torch.from_numpy(counts)
 
@@ -109,30 +104,18 @@ class Objective(nn.Module):
         self.log_priors = torch.stack(priors).log().to(device)
         self.convention_of = torch.tensor([s.convention for _, s in speakers], device=device)
         self.conventions = nn.Embedding(len(usual), model.config.head_size, padding_idx=0)
-        self.habits = nn.Parameter(torch.zeros(len(speakers), model.config.head_size))
-        self.has_habits = torch.tensor([s.own_priors > 0 for _, s in speakers], device=device)
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         with torch.autocast(batch.sources.device.type, enabled=False):
             waveforms = augment(batch)
-        return self.losses(waveforms, batch)[0]
-
-    def losses(self, waveforms: Tensor, batch: Batch) -> tuple[dict[str, Tensor], Logits]:
         convention = self.conventions(self.convention_of[batch.speakers])
-        if HABITS:
-            told = self.has_habits[batch.speakers] & (torch.rand_like(batch.softest) < HABITS)
-            convention = convention + 5 * self.habits[batch.speakers] * told[:, None]
         output = self.model(waveforms, lengths=batch.lengths, convention=convention)
         logits = self.loss.logits(output, batch.targets)
-        return self.loss(logits, batch.targets, self.log_priors[batch.speakers]), logits
+        return self.loss(logits, batch.targets, self.log_priors[batch.speakers])
 
 
 def _priors(labels: Sequence[str], usual: Tensor, clips: Sequence[Clip], source: Source) -> Tensor:
-    if source.marks_optional:
-        usual = usual * _mark_odds(labels, clips)
-    if source.own_priors:
-        usual = usual.lerp(_tally(labels, [Source(clips)], 0)[0].float(), source.own_priors)
-    return usual
+    return usual * _mark_odds(labels, clips) if source.marks_optional else usual
 
 
 def _mark_odds(labels: Sequence[str], clips: Sequence[Clip]) -> Tensor:

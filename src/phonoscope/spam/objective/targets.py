@@ -34,7 +34,6 @@ class Example(NamedTuple):
     numbers: NDArray[np.int64]  # of each phone's label
     spans: NDArray[np.float64]  # (phones, 2), in ticks
     ticks: int
-    weight: float = 1.0
 
 
 class TargetMaker:
@@ -52,7 +51,6 @@ class TargetMaker:
         for row, example in enumerate(examples):
             heard = row, slice(0, example.ticks)
             owners = _mark(example, labels[heard], weights[heard], boundaries[heard])
-            weights[row] *= example.weight
             cuts = np.append(np.flatnonzero(np.diff(owners, prepend=-2)), example.ticks)
             numbers = labels[row, cuts[:-1]]
             if random:
@@ -62,7 +60,7 @@ class TargetMaker:
                 )
             columns = (
                 numbers,
-                (example.weight * self.weights[numbers]).astype(np.float32),
+                self.weights[numbers].astype(np.float32),
                 np.column_stack([cuts[:-1], cuts[1:]]) + row * ticks,
                 probes(cuts, example.ticks) + row * ticks,
                 timing_cues(cuts, self.kinds[numbers]),
