@@ -164,7 +164,7 @@ def test_a_used_pipeline_can_be_sent_to_another_process(pipe):
 
 @pytest.mark.parametrize(
     ("corpus", "load", "r_value", "pfer"),
-    [("voxangeles", load_textgrids, 0.85, 0.15), ("timit", load_timit, 0.87, 0.18)],
+    [("voxangeles", load_textgrids, 0.875, 0.105), ("timit", load_timit, 0.91, 0.076)],
 )
 def test_accuracy_on_real_speech(pipe, shared_data, corpus, load, r_value, pfer):
     scores = evaluate(pipe, load(shared_data / corpus / "test"))

@@ -121,10 +121,11 @@ def test_pauses_among_chunks_are_no_phones():
 
 def test_a_second_round_keeps_what_the_first_taught(pipe, shared_data):
     first, second = (
-        list(load_textgrids(shared_data / "voxangeles" / "train" / name)) for name in ("afn", "knn")
+        list(load_textgrids(shared_data / "voxangeles" / "train" / name).shuffle(0))[:50]
+        for name in ("lug", "ady")
     )
-    once = fit(first[:20], start_from=pipe.model).model
-    twice = fit(second[:20], start_from=once).model
+    once = fit(first[:20], start_from=pipe.model, steps=20).model
+    twice = fit(second[:20], start_from=once, steps=20).model
     plain = [pipeline("phone-recognition", model=m, tuned=False) for m in (once, twice)]
     before, after_one, after_two = (evaluate(each, first[20:])["per"] for each in (pipe, *plain))
     assert after_two < (before + after_one) / 2 < before

@@ -243,8 +243,9 @@ def _train(
 ) -> None:
     sources = [Source(clips)]
     count_phones(model.heads.phone_vectors, sources, blend=adapting)
-    # Marks are now as common as this corpus has them, and need no help.
-    model.config.decoding = {k: v for k, v in model.config.decoding.items() if k != "bonuses"}
+    # Phones and marks are now as common as this corpus has them, and need no help.
+    kept = model.config.decoding.items()
+    model.config.decoding = {k: v for k, v in kept if k not in ("bonuses", "prior_power")}
     model.requires_grad_(True)
     model.backbone.requires_grad_(False)
     if model.adapters:
