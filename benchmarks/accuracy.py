@@ -15,7 +15,7 @@ from benchmarks.spam_data import load_rows
 from benchmarks.tables import print_table
 from phonoscope import PhonoscopeError, bundled, fit
 from phonoscope.audio import SAMPLE_RATE, load_audio
-from phonoscope.metrics.contrasts import CONTRASTS, contrast_scores
+from phonoscope.metrics.contrasts import contrast_scores
 from phonoscope.recognition.evaluation import evaluate, scores
 
 SCORES = ("r_value", "precision", "recall", "pfer", "per")
@@ -71,9 +71,10 @@ def contrasts(pipe, corpora):
     for name, inventories in {"Free": {}, "Given each language's phones": known}.items():
         inputs = [{"audio": r["audio"], "inventory": inventories.get(r["language"])} for r in rows]
         found = contrast_scores([x["chunks"] for x in pipe(inputs)], [r["chunks"] for r in rows])
-        f1 = [found[contrast]["f1"] for contrast in CONTRASTS]
+        marked = {contrast: each for contrast, each in found.items() if each["count"]}
+        f1 = [each["f1"] for each in marked.values()]
         table.append([name, *f1, np.mean(f1)])
-    print_table(["F1", *(f"{x} ({found[x]['count']})" for x in CONTRASTS), "Mean"], table)
+    print_table(["F1", *(f"{x} ({found[x]['count']})" for x in marked), "Mean"], table)
 
 
 def joined(rows, random):

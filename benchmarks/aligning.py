@@ -71,14 +71,22 @@ def griko_joined(recognizer, data: Path) -> list:
         parts.append(load_audio(path))
         end = start + len(parts[-1]) / SAMPLE_RATE
         entries[number % 2].append(Segment(text.strip(), start, end))
-        words[number % 2].extend(Segment(w.text, w.start + start, w.end + start) for w in reference)
+        words[number % 2].append(
+            [Segment(w.text, w.start + start, w.end + start) for w in reference]
+        )
         start = end
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "joined.eaf")
         write_annotation(file, Annotation([Tier("A", entries[0]), Tier("B", entries[1])], 0, start))
         result = recognizer(np.concatenate(parts), tiers=read_utterances(file), notation="text")
-    pairs = zip(result["tiers"], words, strict=True)
-    errors = [error for tier, own in pairs for error in onset_errors(words_of(tier), own)]
+    errors = [
+        error
+        for tier, own, reference in zip(result["tiers"], entries, words, strict=True)
+        for entry, said in zip(own, reference, strict=True)
+        for error in onset_errors(
+            [w for w in words_of(tier) if entry.start <= (w.start + w.end) / 2 < entry.end], said
+        )
+    ]
     return ["Griko onsets, as one ELAN file", *shares(errors, 0.025, 0.05, 0.1)]
 
 

@@ -1,7 +1,9 @@
 """The pronunciation scorer, from experts' scores of learners and from planted errors."""
 
 import csv
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,21 +13,24 @@ from torch import nn
 from torch.nn import functional
 
 from benchmarks.spam_data import language_of, load_split
+from phonoscope.audio import SAMPLE_RATE, load_audio, open_audio
 from phonoscope.corpora.librispeech import read_librispeech
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phonology import Transcript, features, parse_transcript
 from phonoscope.recognition.alignment.forced import PAUSE, align_transcript
-from phonoscope.recognition.pronunciation.english import VARIANTS
+from phonoscope.recognition.channels import is_vowel
+from phonoscope.recognition.pronunciation.english import VARIANTS, could_be_english
 from phonoscope.recognition.pronunciation.scorer import Evidence, gather, logits
-from phonoscope.recognition.request import Options, make_request
 from phonoscope.spam.inference import recognizer_for
 from phonoscope.spam.pronunciation_scorer import PronunciationScorer
 from phonoscope.text.g2p.cmudict import english_variants
 from phonoscope.training import Schedule, train
 
 SCHEDULE = Schedule(1200, 2e-3, weight_decay=0.1)
-BATCH = {"learners": 20, "planted learners": 3, "english": 5, "world": 14}  # utterances
-PLANTED_SHARE, DROPOUT, NAMING_WEIGHT = 0.12, 0.4, 0.3
+BATCH = {"learners": 26, "planted learners": 2, "english": 5, "world": 16}  # utterances
+PLANTED_SHARE, DROPOUT, NAMING_WEIGHT = 0.08, 0.4, 0.3
+SPEEDS, PLANTINGS = (1, 0.9, 1.1), 3
+NEARNESS = (3, 12)  # in halves of a feature
 HELD_BACK_EVERY = 6  # of the learners
 # TIMIT's labels as a dictionary has them.
 CANONICAL = {"ɾ": "t", "ɾ̃": "n", "ɨ": "ɪ", "ʉ": "u", "ɦ": "h", "ə̥": "ə", "n̩": "n", "l̩": "l"}
@@ -65,7 +70,7 @@ def natives(clips, language: str | None = None) -> Iterator[Said]:
 
 def readers(folder: Path) -> Iterator[Said]:
     """Short sentences, with a dictionary's phones."""
-    for each in [each for each in read_librispeech(folder) if len(each.text) < 80][::4]:
+    for each in [each for each in read_librispeech(folder) if len(each.text) < 80]:
         if all(words := [english_variants(word) for word in each.text.split()]):
             phones = [phone.label for variants in words for phone in variants[0].phones]
             yield Said(each.path, Transcript(phones, phones, []), np.ones(len(phones)), "eng")
@@ -75,8 +80,11 @@ def planted(said: Said, inventory: list[str], random: np.random.Generator) -> Sa
     """Some phones are asked for that were not said, and the nearer ones more often."""
     phones, targets = list(said.transcript.phones), said.targets.copy()
     vectors = np.array([features(phone).mean(0) for phone in inventory])
-    for place in np.flatnonzero((random.random(len(phones)) < PLANTED_SHARE) & (targets > 0.8)):
-        odds = np.exp(-np.abs(vectors - features(phones[place]).mean(0)).sum(1) / 3)
+    shares = PLANTED_SHARE * (1 + np.array([*map(is_vowel, phones)]))  # vowels are the hard ones
+    for place in np.flatnonzero((random.random(len(phones)) < shares) & (targets > 0.8)):
+        odds = np.exp(
+            -np.abs(vectors - features(phones[place]).mean(0)).sum(1) / random.choice(NEARNESS)
+        )
         same = [{x, *VARIANTS.get(x, ())} if said.language == "eng" else {x} for x in inventory]
         odds *= [phones[place] not in each for each in same]
         phones[place], targets[place] = str(random.choice(inventory, p=odds / odds.sum())), 0
@@ -91,45 +99,50 @@ def examples(model, data: Path) -> dict[str, list[Example]]:
     model.scorer.read = nn.Identity()
     recognizer, random = recognizer_for(model), np.random.default_rng(0)
     timed, validation = load_split(data)
-    books = readers(data / "librispeech" / "dev-clean")
     groups = {
         "learners": [*learners(data / "speechocean" / "train")],
-        "english": [*natives((timed + validation).timit * 3, "eng"), *books],
+        "english": [
+            *natives((timed + validation).timit * 3, "eng"),
+            *readers(data / "librispeech" / "dev-clean"),
+        ],
         # The recogniser has not learned the validation languages, so they count most.
-        "world": [*natives(validation.voxangeles * 4 + timed.voxangeles[::2])],
+        "world": [*natives(validation.voxangeles * 2 + timed.voxangeles[::3])],
     }
     inventories: dict[str, set[str]] = {}
     for said in (said for group in groups.values() for said in group):
         inventories.setdefault(said.language, set()).update(said.transcript.phones)
-    found: dict[str, list[Example]] = {name: [] for name in (*BATCH, "held back")}
+    found: dict[str, list[Example]] = defaultdict(list)
     for name, group in groups.items():
-        recordings = (make_request(said.audio, Options()).recording for said in group)
-        for said, scores in zip(
-            group, recognizer.inference(recordings, for_assessing=True), strict=True
-        ):
-            changed = planted(said, sorted(inventories[said.language]), random)
-            uses = {name: changed}
-            if name == "learners":
-                uses = (
-                    {"held back": said}
-                    if said.is_held_back
-                    else {name: said, f"planted {name}": changed}
-                )
-            for use, each in uses.items():
-                try:
-                    alignment = align_transcript(recognizer.decoder, scores, each.transcript)
-                except PhonoscopeError:
-                    continue
-                evidence = gather(
-                    recognizer.decoder,
-                    scores,
-                    alignment,
-                    VARIANTS if each.language == "eng" else {},
-                )
-                found[use].append(
-                    Example(evidence, each.targets[alignment.tokens[alignment.tokens != PAUSE]])
-                )
+        for speed in SPEEDS if name == "learners" else (1,):
+            sounds = (
+                {"array": load_audio(s.audio), "sampling_rate": round(speed * SAMPLE_RATE)}
+                for s in group
+            )
+            heard = recognizer.inference(map(open_audio, sounds), for_assessing=True)
+            for said, scores in zip(group, heard, strict=True):
+                inventory = sorted(inventories[said.language])
+                if name != "learners":
+                    uses = [(name, planted(said, inventory, random)) for _ in range(PLANTINGS)]
+                elif said.is_held_back:
+                    uses = [("held back" if speed == 1 else "held back, other speeds", said)]
+                else:
+                    uses = [
+                        (name, said),
+                        *[("planted learners", planted(said, inventory, random))] * (speed == 1),
+                    ]
+                for use, each in uses:
+                    with suppress(PhonoscopeError):  # too short for its phones
+                        found[use].append(example(recognizer.decoder, scores, each))
     return found
+
+
+def example(decoder, scores, said: Said) -> Example:
+    alignment = align_transcript(decoder, scores, said.transcript)
+    *values, around = gather(
+        decoder, scores, alignment, VARIANTS if could_be_english(said.transcript.phones) else {}
+    )
+    evidence = Evidence(*(each.astype(np.float16) for each in values), around)
+    return Example(evidence, said.targets[alignment.tokens[alignment.tokens != PAUSE]])
 
 
 def joined(chosen: list[Example]) -> tuple[Evidence, torch.Tensor]:

@@ -48,3 +48,8 @@ def test_the_commands_add_a_tier(cli, workspace, pipe):
     assert "--one-speaker" in cli("transcribe", "word.wav", "--tones").err
     with pytest.raises(PhonoscopeError, match="hertz"):
         pipe("word.wav", tones=(200, 100))
+
+
+def test_a_fall_that_fades_before_the_vowel_ends_is_followed_down():
+    assert chao_shape(np.append(np.geomspace(235, 160, 14), np.zeros(8)), RANGE) == "51"
+    assert chao_shape(np.append(np.full(14, 225), np.zeros(8)), RANGE) == "55"

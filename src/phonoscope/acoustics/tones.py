@@ -18,7 +18,7 @@ FEWEST_FRAMES = 4
 ONSET_SHARE = 0.12  # left out, since the consonant before it bends the pitch
 SMOOTHED_FRAMES = 3
 LEAST_TURN = 0.75  # levels past both ends, for a dip or a peak to be written
-CREAK_FRAMES = 4
+CREAK_FRAMES, MOST_FADED_FRAMES = 4, 10
 
 
 def pitch_of(recording: Recording, wanted: NDArray[np.bool_]) -> Array:
@@ -48,13 +48,16 @@ def chao_shape(hertz: Array, speaker: PitchRange) -> str:
     """Two digits, or three for a dip or a peak: 55, 35, 214. Empty if too little is voiced."""
     if len(voiced := np.flatnonzero(hertz)) < FEWEST_FRAMES:
         return ""
+    faded = min(len(hertz) - 1 - voiced[-1], MOST_FADED_FRAMES)
     hertz, (low, high) = hertz[voiced[0] : voiced[-1] + 1], speaker
     levels = np.log(hertz.clip(min=low) / low) / np.log(high / low) * LEVELS + 0.5
     if np.count_nonzero(hertz == 0) < CREAK_FRAMES:  # a longer break is creak, the lowest voice
         levels = levels[hertz > 0]
     levels = levels[round(ONSET_SHARE * len(levels)) :]
     smooth = np.median(np.lib.stride_tricks.sliding_window_view(levels, SMOOTHED_FRAMES), axis=1)
-    first, last = smooth[0], smooth[-1]
+    # A falling voice fades into creak, where no pitch is found, and goes on falling there.
+    fall = min(0, (smooth[-1] - smooth[-FEWEST_FRAMES:][0]) / (FEWEST_FRAMES - 1))
+    first, last = smooth[0], smooth[-1] + fall * (faded + SMOOTHED_FRAMES)
     dip, peak = min(first, last) - smooth.min(), smooth.max() - max(first, last)
     turn = [smooth.min() if dip > peak else smooth.max()] * bool(max(dip, peak) >= LEAST_TURN)
     return "".join(str(round(np.clip(level, 1, LEVELS))) for level in (first, *turn, last))

@@ -4,6 +4,7 @@ Training and recognition share this. `logits` takes NumPy arrays or torch tensor
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +14,16 @@ from phonoscope.recognition.alignment.forced import PAUSE, Alignment
 from phonoscope.recognition.channels import is_vowel
 from phonoscope.recognition.clock import FRAME_SECONDS
 from phonoscope.recognition.frame_scores import Array, FrameScores
-from phonoscope.recognition.pronunciation.goodness import EXPECTED_PRIOR, PRIOR_POWER, UNHEARD_PRIOR
+from phonoscope.recognition.pronunciation.goodness import (
+    EXPECTED_PRIOR,
+    PRIOR_POWER,
+    UNHEARD_PRIOR,
+    score_pronunciation,
+)
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder, pool
 from phonoscope.recognition.settings import describe
 
-MEMBERS, WIDTH, CUES = 4, 64, 12
+MEMBERS, WIDTH, CUES = 4, 64, 16
 REACH = 6  # phones on each side, which show a slip of the whole word
 
 
@@ -50,7 +56,12 @@ def gather(
     free = means @ fitted.vectors + PRIOR_POWER * fitted.log_priors(UNHEARD_PRIOR)
     chances, labels = log_softmax(free, axis=1), [own.labels[column] for column in best]
     lead = odds[np.arange(len(rows)), best] - free.max(1)
+    judged = list(alignment.labels)
+    for row, label in zip(rows, labels, strict=True):
+        judged[row] = label
     is_pause = np.pad(alignment.tokens == PAUSE, 1, constant_values=True)
+    # Transcribers disagree over near phones, so only a miss of all of those is sure.
+    lenient = score_pronunciation(decoder, scores, replace(alignment, labels=judged)).scores[rows]
     cues = [
         lead / 4,
         np.tanh(lead / 2),
@@ -64,6 +75,10 @@ def gather(
         is_pause[rows + 2],
         [*map(is_vowel, labels)],
         [column != each[0] for column, each in zip(best, columns, strict=True)],
+        np.log(lenient + 1e-4) / 2,
+        2 * lenient,
+        np.log(1.0001 - lenient) / 2,
+        np.full(len(rows), bool(variants)),
     ]
     starts, ends = alignment.edges[rows], alignment.edges[rows + 1]
     first, second = (
