@@ -208,7 +208,16 @@ def fit_scorer(found: dict[str, list[Example]], hidden_size: int, size: int) -> 
     return scorer
 
 
+def final_scorer(found: dict[str, list[Example]], *sizes: int) -> PronunciationScorer:
+    """Trained again with the held-back learners, once they have given the threshold."""
+    threshold = fit_scorer(found, *sizes).phones.threshold
+    everyone = found["learners"] + found["held back"] + found["held back, other speeds"]
+    scorer = fit_scorer(found | {"learners": everyone}, *sizes)
+    scorer.phones.threshold = threshold
+    return scorer
+
+
 def add_scorer(model, data: Path) -> None:
     config = model.config
-    model.scorer = fit_scorer(examples(model, data), config.hidden_size, config.embedding_size)
+    model.scorer = final_scorer(examples(model, data), config.hidden_size, config.embedding_size)
     config.has_scorer = True

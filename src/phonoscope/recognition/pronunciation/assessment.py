@@ -102,10 +102,13 @@ def _goodness(
         return plain, 0.5
     evidence, learned = scorer.gather(decoder, scores, alignment, variants), plain.scores.copy()
     learned[alignment.tokens != PAUSE] = sigmoid(scorer.logits(decoder.trained, evidence)).mean(0)
-    # The scorer cannot know which fine differences a language cares for, but its inventory does.
-    if spellings and not is_english:
-        learned = np.minimum(learned, plain.scores.clip(max=0.5) * 2)
-    return replace(plain, scores=learned), float(decoder.trained["threshold"])
+    if is_english:
+        return replace(plain, scores=learned), float(decoder.trained["threshold"])
+    # In a language that it never heard, the recogniser's own odds are as good a judge.
+    both = (learned + score_pronunciation(decoder, scores, alignment).scores) / 2
+    if spellings:  # only the inventory knows which fine differences the language cares for
+        both = np.minimum(both, 2 * plain.scores)
+    return replace(plain, scores=both), 0.5
 
 
 def _whole(text: str, chunks: list[Chunk]) -> Chunk:
