@@ -27,11 +27,11 @@ def test_a_sentence_read_rightly_passes_with_its_words_and_pace(pipe):
 
 
 def test_near_vowels_count_and_the_learner_is_told_what_to_change(pipe):
-    result = pipe.assess(SENTENCE, text=SAID.replace("fresh", "frash").replace("She", "Shih"))
-    assert wrong(result) == [("Shih", "ɪ", "i"), ("frash", "æ", "ɛ")]
+    result = pipe.assess(SENTENCE, text=SAID.replace("fish", "fiche").replace("sells", "sals"))
+    assert wrong(result) == [("sals", "æ", "ɛ"), ("fiche", "i", "ɪ")]
     assert [word["correct"] for word in result["words"]].count(False) == 2
-    assert result["chunks"][8]["feedback"] == (
-        "In “frash”, the sound /æ/ (as in “cat”) came out as /ɛ/ (as in “bed”). "
+    assert result["chunks"][3]["feedback"] == (
+        "In “sals”, the sound /æ/ (as in “cat”) came out as /ɛ/ (as in “bed”). "
         "Open your mouth more."
     )
 

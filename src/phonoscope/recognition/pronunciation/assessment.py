@@ -103,7 +103,10 @@ def _goodness(
     evidence, learned = scorer.gather(decoder, scores, alignment, variants), plain.scores.copy()
     learned[alignment.tokens != PAUSE] = sigmoid(scorer.logits(decoder.trained, evidence)).mean(0)
     if is_english:
-        return replace(plain, scores=learned), float(decoder.trained["threshold"])
+        threshold = float(decoder.trained["threshold"])
+        others = np.flatnonzero(alignment.tokens != PAUSE)[scorer.is_another_vowel(evidence)]
+        learned[others] = learned[others].clip(max=threshold - 0.01)
+        return replace(plain, scores=learned), threshold
     # In a language that it never heard, the recogniser's own odds are as good a judge.
     both = (learned + score_pronunciation(decoder, scores, alignment).scores) / 2
     if spellings:  # only the inventory knows which fine differences the language cares for

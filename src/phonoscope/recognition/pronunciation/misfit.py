@@ -24,9 +24,9 @@ PHONES_IN_ONE = 2  # free recognition may hear one phone as this many
 PHONES_IN_A_WORD = 2
 REFUSED_SHARE = 0.2
 # One word has too few phones to count faults in, so it is judged whole. These limits flag about 3%
-# of right words in unseen languages, and 85% of wrong ones.
+# of right words in unseen languages, and 90% of wrong ones.
 MOST_PHONES_JUDGED_WHOLE = 15
-WHOLE_LIMIT, DOUBT_WEIGHT = 0.55, 0.3
+WHOLE_LIMIT, DOUBT_WEIGHT = 0.8, 0.3
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import log_softmax
 
 from phonoscope.recognition.alignment.forced import PAUSE, Alignment
@@ -25,6 +26,9 @@ from phonoscope.recognition.settings import describe
 
 MEMBERS, WIDTH, CUES = 4, 64, 16
 REACH = 6  # phones on each side, which show a slip of the whole word
+LEAD, VOWEL, LEAD_SCALE = 0, 10, 4  # two of the cues: the log odds against the best rival
+# Chosen on near vowels planted in LibriSpeech, and on held-back learners.
+LEAST_LEAD, ACCENT_ALLOWANCE, WORST_MISS = -2, 6, 6
 
 
 class Evidence(NamedTuple):
@@ -63,7 +67,7 @@ def gather(
     # Transcribers disagree over near phones, so only a miss of all of those is sure.
     lenient = score_pronunciation(decoder, scores, replace(alignment, labels=judged)).scores[rows]
     cues = [
-        lead / 4,
+        lead / LEAD_SCALE,
         np.tanh(lead / 2),
         np.exp(chances.max(1)),
         chances[:, 0].clip(-12) / 6,
@@ -109,6 +113,17 @@ def logits(weights: Mapping[str, Any], evidence: Evidence) -> Any:
     parts = hidden, hidden[:, before], hidden[:, after], nearby
     mixed: Any = sum(part @ mix for part, mix in zip(parts, weights["mixes"], strict=True))
     return ((hidden + mixed.clip(min=0)) @ weights["verdicts"])[..., 0] + weights["leanings"]
+
+
+def is_another_vowel(evidence: Evidence) -> NDArray[np.bool_]:
+    """Experts forgive a learner "ship" for "sheep", and so does the scorer that they taught.
+
+    The bar is the speaker's own: the less their other phones fit, the worse a vowel must.
+    """
+    leads = evidence.cues[:, LEAD] * LEAD_SCALE
+    misses = leads.clip(-WORST_MISS, 0)
+    accent = (misses.sum() - misses) / max(len(misses) - 1, 1)
+    return (evidence.cues[:, VOWEL] > 0) & (leads - ACCENT_ALLOWANCE * accent < LEAST_LEAD)
 
 
 def _mean(frames: Array, starts: np.ndarray, ends: np.ndarray) -> Array:

@@ -1,5 +1,7 @@
 """Models that score speech, and play no part in training."""
 
+import hashlib
+import io
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -93,6 +95,7 @@ class Recognizer:
 class Resemblyzer(nn.Module):
     """Resemblyzer's encoder. Only its weights are read, since its code needs obsolete packages."""
 
+    DIGEST = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
     WINDOW, STEP = 160, 80  # frames of 10 ms
     RUMBLE_BINS = 2  # of 40 Hz. A room's rumble would make its pauses count as speech.
 
@@ -102,9 +105,11 @@ class Resemblyzer(nn.Module):
             raise PhonoscopeError("That verifier needs `pip install --no-deps resemblyzer`.")
         self.lstm = nn.LSTM(40, 256, 3, batch_first=True)
         self.linear = nn.Linear(256, 256)
-        saved = torch.load(
-            Path(package.origin).with_name("pretrained.pt"), "cpu", weights_only=True
-        )
+        # The file is a pickle too old for torch's safe reader, so only the known one is opened.
+        data = Path(package.origin).with_name("pretrained.pt").read_bytes()
+        if hashlib.sha256(data).hexdigest() != self.DIGEST:
+            raise PhonoscopeError("That verifier needs Resemblyzer's weights as of version 0.1.4.")
+        saved = torch.load(io.BytesIO(data), "cpu", weights_only=False)
         self.load_state_dict({name: saved["model_state"][name] for name in self.state_dict()})
         filters = mel_filter_bank(201, 40, 0, 8000, SAMPLE_RATE, norm="slaney", mel_scale="slaney")
         self.filters = torch.from_numpy(filters).float()
