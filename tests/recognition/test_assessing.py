@@ -26,12 +26,13 @@ def test_a_sentence_read_rightly_passes_with_its_words_and_pace(pipe):
     assert 2.5 < result["speaking_rate"] < 5
 
 
-def test_near_vowels_count_and_the_learner_is_told_what_to_change(pipe):
-    result = pipe.assess(SENTENCE, text=SAID.replace("fish", "fiche").replace("sells", "sals"))
-    assert wrong(result) == [("sals", "æ", "ɛ"), ("fiche", "i", "ɪ")]
+def test_near_vowels_count_and_the_learner_is_told_what_to_change(pipe, tmp_path):
+    (tmp_path / "words.dict").write_text("she SH IH1\nsells S AE1 L Z\n")
+    result = pipe.assess(SENTENCE, text=SAID, language="eng", dictionary=tmp_path / "words.dict")
+    assert wrong(result) == [("She", "IH1", "i"), ("sells", "AE1", "ɛ")]
     assert [word["correct"] for word in result["words"]].count(False) == 2
     assert result["chunks"][3]["feedback"] == (
-        "In “sals”, the sound /æ/ (as in “cat”) came out as /ɛ/ (as in “bed”). "
+        "In “sells”, the sound /æ/ (as in “cat”) came out as /ɛ/ (as in “bed”). "
         "Open your mouth more."
     )
 

@@ -194,7 +194,6 @@ def test_evaluation_scores_the_model_beside_real_speech_and_the_ceiling(cli, spe
 def test_words_are_scored_even_where_no_verifier_can_be_had(
     cli, speech, tmp_path, monkeypatch, caplog
 ):
-    monkeypatch.setattr(judges, "RESEMBLYZER", str(tmp_path))
     monkeypatch.setattr(judges, "find_spec", lambda name: None)
     options = ("--recognizer", "openai/whisper-tiny", "--utterances", 1)
     header, model, ceiling, real = cli("tts", "evaluate", speech, *options).out.splitlines()
