@@ -17,6 +17,7 @@ from phonoscope.phonology import parse_transcript
 from phonoscope.recognition.alignment.letter_learning import MOST_SECONDS, learn_letters
 from phonoscope.recognition.alignment.transcripts import Timed, time_phones, time_text
 from phonoscope.recognition.frame_scores import FrameScores
+from phonoscope.recognition.inference.blas import one_blas_thread
 from phonoscope.recognition.inference.network import Network
 from phonoscope.recognition.inference.streaming import Inference
 from phonoscope.recognition.live import Listener
@@ -133,7 +134,9 @@ class Recognizer:
         recordings, phones = tee(labelled)
         heard = self.inference(recording for recording, _ in recordings)
         for scores, (_, own) in zip(heard, phones, strict=True):
-            yield score_labelled(self._aligner, raised(scores), own)
+            with one_blas_thread():
+                found = score_labelled(self._aligner, raised(scores), own)
+            yield found
 
     def live(
         self, blocks: Iterable[Any], sampling_rate: int = SAMPLE_RATE, **options: Any
@@ -166,6 +169,7 @@ class Recognizer:
             *map(raised, self.inference(request.recordings, for_assessing=request.options.assess))
         ]
 
+    @one_blas_thread()
     def decode(
         self, scores: Sequence[FrameScores], request: Request, lexicon: Lexicon | None = None
     ) -> Result:
@@ -299,6 +303,7 @@ class Recognizer:
             transcript = parse_transcript(text, options.notation)
         return time_phones(self._aligner, scores, transcript)
 
+    @one_blas_thread()
     def _recognized(self, scores: FrameScores, options: Options) -> list[Segment]:
         spellings = options.phones(allophones=True)
         if not len(scores.activations):
