@@ -216,9 +216,9 @@ def demo(data, scratch):
             page.wait_for_timeout(500)
             start = time.perf_counter()
             page.locator("#recording input[type=file]").set_input_files(path)
-            page.wait_for_function("document.querySelector('#result .spectrogram')?.complete")
+            page.wait_for_selector("#result .spectrogram")
             times.append(time.perf_counter() - start)
-            page.locator("#recording").get_by_role("button", name="Clear").click()
+            page.get_by_label("From").fill("0")  # any change withdraws the result
             page.wait_for_selector("#result .spectrogram", state="detached")
     app.close()
     note = f"median of {len(times) - 1}, slowest {max(times[1:]):.2f} s"
