@@ -6,6 +6,7 @@ python -m benchmarks.learning_spelling ../shared/data [--only "mboshi, ten minut
 import argparse
 import os
 import resource
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -39,6 +40,7 @@ def main():
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         rates = (found.get(key, "") for key in ("cer", "wer", "tone_error_rate"))
         table.append([name, *rates, f"{spent:.1f}", peak])
+        print(*table[-1], file=sys.stderr)  # The whole table takes half an hour.
     print_table(["Fitted on", "Characters", "Words", "Tones", "Minutes", "Peak MB"], table)
 
 

@@ -67,7 +67,7 @@ def count_phones(vectors: PhoneVectors, sources: Sequence[Source], *, blend: boo
         )
         return
     vectors.ticks.copy_(shares)
-    traits = vectors.describe(vectors.labels).traits.double().cpu()
+    traits = vectors.describe(vectors.labels).traits.cpu().double()
     gram = traits.T @ (counts[:, None] * traits) + DURATION_RIDGE * torch.eye(traits.shape[1])
     vectors.duration_weights.copy_(torch.linalg.solve(gram, traits.T @ log_ticks))
 
