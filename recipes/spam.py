@@ -84,7 +84,7 @@ def save(model, data: Path, output: Path) -> None:
     recognizer = recognizer_for(model.half().float())
     for corpus, rows in load_rows(data, "test").items():
         found = evaluate(recognizer, rows)
-        config.scores |= {f"{corpus}/test/{k}": round(found[k], 5) for k in ("r_value", "pfer")}
+        config.scores |= {f"{corpus}/test/{k}": round(found[k], 6) for k in ("r_value", "pfer")}
     with atomic_folder(output) as folder:
         model.half().save_pretrained(folder)
 
