@@ -1,5 +1,6 @@
 """The SPARCLE encoder: characters and an optional timbre in, one vector per character out."""
 
+import math
 from typing import Any, Literal, Self
 
 import torch
@@ -175,7 +176,7 @@ class SparcleModel(CheckpointModel):
         heads, device = self.config.num_attention_heads, visible.device
         quarter = self.config.hidden_size // heads // 4
         places = torch.arange(visible.shape[1], device=device, dtype=torch.float32)
-        angles = places[:, None] * torch.logspace(0, -1.5, quarter, device=device)
+        angles = places[:, None] * _geometric(1, 10**-1.5, quarter, device)
         cosine, sine = angles.cos(), angles.sin()
         cosine[0] = 0
         still = angles.new_ones(len(places), 2 * quarter)
@@ -185,7 +186,12 @@ class SparcleModel(CheckpointModel):
         )
         distances = (places[:, None] - places).abs()
         distances[:, 0] = 0
-        bias = -torch.logspace(-1, -4, heads, base=2, device=device)[:, None, None] * distances
+        bias = -_geometric(1 / 2, 1 / 16, heads, device)[:, None, None] * distances
         hidden_score = -1e4  # Finite, so that a row with nothing visible gives no NaN.
         bias[:, 0, 1:] = hidden_score
         return rotation, bias.to(dtype).masked_fill(~visible[:, None, None], hidden_score)
+
+
+def _geometric(first: float, last: float, count: int, device: torch.device) -> Tensor:
+    """As `torch.logspace`, which Apple's GPUs lack."""
+    return torch.linspace(math.log(first), math.log(last), count, device=device).exp()
