@@ -85,3 +85,22 @@ def test_labels_of_another_recording_are_refused(planted):
     soundfile.write(planted / "ada" / "one.wav", np.zeros(RATE // 2), RATE)
     with pytest.raises(PhonoscopeError, match=r"one\.wav lasts 0\.50 s"):
         measure(planted)
+
+
+def test_an_aligned_copy_is_measured_though_its_transcript_lies_beside_the_recording(planted):
+    expected = measure(planted).rows
+    (planted / "timed").mkdir()
+    (planted / "ada" / "one.TextGrid").rename(planted / "timed" / "one.TextGrid")
+    transcript = Annotation([Tier("Phrase", [Segment("sá wo", 0, 1.5)])], end=1.5)
+    write_annotation(planted / "ada" / "one.eaf", transcript)
+    assert measure(planted).rows == expected
+    (planted / "timed" / "one.TextGrid").unlink()
+    with pytest.raises(PhonoscopeError, match=r"one\.eaf has no tier named 'phones'"):
+        measure(planted)
+
+
+def test_two_label_files_that_disagree_are_named(planted):
+    corrected = Annotation([Tier("phones", [Segment("a", 0.5, 1)])], end=1.5)
+    write_annotation(planted / "ada" / "one.eaf", corrected)
+    with pytest.raises(PhonoscopeError, match=r"label one\.wav differently"):
+        measure(planted)

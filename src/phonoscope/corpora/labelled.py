@@ -4,14 +4,15 @@ import logging
 import os
 import re
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from phonoscope.annotation import SUFFIXES, Labels, read_annotation, to_chunks
+from phonoscope.annotation import SUFFIXES, Labels, to_chunks
 from phonoscope.annotation.phones import labels_by_channel
-from phonoscope.annotation.tiers import NotLabelsError
 from phonoscope.corpora.names import corpus_name
 from phonoscope.corpora.pairing import pair_files
+from phonoscope.corpora.rivals import current_labels
 from phonoscope.corpora.rows import build_dataset
 from phonoscope.corpora.utterances import MOST_NAMED
 from phonoscope.errors import PhonoscopeError
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     from datasets import Dataset
 
 logger = logging.getLogger(__name__)
-
-_SAME_SECONDS = 0.002  # ELAN keeps only milliseconds
 
 
 def load_timit(folder: PathLike) -> "Dataset":
@@ -61,11 +60,11 @@ def _load(
 ) -> "Dataset":
     check_notation(notation)
     pairing = pair_files(folder, suffixes)
-    rows = []
+    read, rows = partial(labels_by_channel, tier=tier, notation=notation), []
     problems = [f"{path} has no recording of the same name" for path in pairing.stray_labels]
     for audio, paths in (pair for pair in pairing.pairs if pair[0] not in without):
         try:
-            path, speakers = _current_labels(audio, paths, tier, notation)
+            path, speakers = current_labels(audio, paths, read, lambda labels: labels.phones)
             rows += [_row(folder, audio, path, labels) for labels in speakers]
         except PhonoscopeError as error:
             problems.append(str(error))
@@ -91,43 +90,6 @@ def _load(
         for row in rows:
             del row["channel"]
     return build_dataset(rows, corpus_name(folder))
-
-
-def _current_labels(
-    audio: Path, paths: Sequence[Path], tier: str | int | None, notation: str
-) -> tuple[Path, list[Labels]]:
-    """One of a recording's label files, if they agree, and its labels for each channel."""
-    found: dict[Path, list[Labels]] = {}
-    for path in paths:
-        # Nobody corrects JSON by hand, so an older one is the draft of the other file.
-        if found and path.suffix.lower() == ".json" and _date(path) <= max(map(_date, found)):
-            continue
-        try:
-            annotation = read_annotation(path, audio=audio)
-        except NotLabelsError:
-            if found:  # such as a table of measurements
-                continue
-            raise
-        found[path] = labels_by_channel(path, annotation, tier=tier, notation=notation)
-    (first, labels), *others = found.items()
-    for other, rivals in others:
-        if not _agree(labels, rivals):
-            raise PhonoscopeError(
-                f"{first} and {other.name} label {audio.name} differently. Move one of them."
-            )
-    return first, labels
-
-
-def _date(path: Path) -> int:
-    return path.stat().st_mtime_ns
-
-
-def _agree(some: Sequence[Labels], others: Sequence[Labels]) -> bool:
-    first, second = ([p for labels in each for p in labels.phones] for each in (some, others))
-    return len(first) == len(second) and all(
-        a.text == b.text and max(abs(a.start - b.start), abs(a.end - b.end)) < _SAME_SECONDS
-        for a, b in zip(first, second, strict=True)
-    )
 
 
 def _row(folder: Path, audio: Path, path: Path, labels: Labels) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,14 +23,16 @@ class Pairing:
     stray_labels: list[Path] = field(default_factory=list)
 
 
-def pair_files(folder: Path, suffixes: Sequence[str]) -> Pairing:
+def pair_files(
+    folder: Path, suffixes: Sequence[str], is_wanted: Callable[[Path], bool] = bool
+) -> Pairing:
     """Labels lie beside their recording, or at the same place in a parallel top-level folder.
 
     So `wav/a/1.wav` finds `labels/a/1.TextGrid`. Several formats come in the order of `suffixes`.
     """
     order = [suffix.lower() for suffix in suffixes]
     recordings = _grouped(folder, find_audio(folder))
-    labels = _grouped(folder, find_files(folder, order))
+    labels = _grouped(folder, [*filter(is_wanted, find_files(folder, order))])
     _move_parallel_labels(labels, recordings)
 
     pairing = Pairing()

@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from phonoscope.annotation import SUFFIXES, Segment, Tier, read_annotation
+from phonoscope.annotation import SUFFIXES, Annotation, Segment, Tier, read_annotation
 from phonoscope.annotation.phones import TOUCHING_SECONDS, phone_tiers
 from phonoscope.annotation.segment import text_around
 from phonoscope.annotation.tiers import PHONES, TONES, WORDS
 from phonoscope.annotation.trigraphs import expand_trigraphs
 from phonoscope.audio import Recording, open_audio
 from phonoscope.corpora.pairing import pair_files
+from phonoscope.corpora.rivals import current_labels
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phonology import is_silence, normalize
 from phonoscope.phonology.arpabet import looks_like_arpabet
@@ -43,29 +46,52 @@ class Speech:
 
 def read_speech(folder: Path, *, tier: str | int | None, notation: str) -> list[Speech]:
     """A speaker is named by the tier, as in `Ada - phones`, or else by the recording's folder."""
-    found = []
-    for audio, (path, *_) in pair_files(folder, list(SUFFIXES.values())).pairs:
-        annotation, file = read_annotation(path, audio=audio), audio.relative_to(folder).as_posix()
-        tiers = {each.name.casefold(): each for each in annotation.tiers}
-        for phones in phone_tiers(path, annotation, tier=tier, notation=notation):
-            named, _, name = phones.name.rpartition(" - ")
-            words, tones = (
-                tiers.get(phones.name.casefold().replace(PHONES, kind))
-                if PHONES in name.casefold()
-                else tiers.get(kind)
-                for kind in (WORDS, TONES)
-            )
-            home = Path(os.path.abspath(audio)).parent.name  # noqa: PTH100 (keeps links)
-            speaker = f"{home} {named}" if phones.channel else phones.speaker or named or home
-            tokens = list(_tokens(phones, words, tones, notation))
-            recording = open_audio(audio, channel=phones.channel)
-            refuse_overhang(recording, max((each.phone.end for each in tokens), default=0))
-            found.append(Speech(file, speaker, recording, tokens))
+
+    def holds_phones(path: Path) -> bool:
+        with suppress(PhonoscopeError):
+            return bool(phone_tiers(path, read_annotation(path), tier=tier, notation=notation))
+        return False
+
+    # A transcript beside a recording yields to its aligned copy. With no copy, its fault is named.
+    suffixes, found = list(SUFFIXES.values()), []
+    pairs = dict(
+        pair_files(folder, suffixes).pairs + pair_files(folder, suffixes, holds_phones).pairs
+    )
+    for audio, paths in pairs.items():
+        read = partial(_speakers, folder, audio, tier=tier, notation=notation)
+        found += current_labels(audio, paths, read, lambda each: [t.phone for t in each.tokens])[1]
     if not any(each.tokens for each in found):
         raise PhonoscopeError(
             f"{folder} holds no labelled phones. Each recording needs a file of its name, such as "
             "a TextGrid, beside it or at the same place in a folder beside its own."
         )
+    return found
+
+
+def _speakers(
+    folder: Path,
+    audio: Path,
+    path: Path,
+    annotation: Annotation,
+    *,
+    tier: str | int | None,
+    notation: str,
+) -> list[Speech]:
+    tiers, found = {each.name.casefold(): each for each in annotation.tiers}, []
+    for phones in phone_tiers(path, annotation, tier=tier, notation=notation):
+        named, _, name = phones.name.rpartition(" - ")
+        words, tones = (
+            tiers.get(phones.name.casefold().replace(PHONES, kind))
+            if PHONES in name.casefold()
+            else tiers.get(kind)
+            for kind in (WORDS, TONES)
+        )
+        home = Path(os.path.abspath(audio)).parent.name  # noqa: PTH100 (keeps links)
+        speaker = f"{home} {named}" if phones.channel else phones.speaker or named or home
+        tokens = list(_tokens(phones, words, tones, notation))
+        recording = open_audio(audio, channel=phones.channel)
+        refuse_overhang(recording, max((each.phone.end for each in tokens), default=0))
+        found.append(Speech(audio.relative_to(folder).as_posix(), speaker, recording, tokens))
     return found
 
 
