@@ -32,6 +32,7 @@ def test_the_examples_run(page, workspace):
                 encoding="utf-8",
             )
             assert done.returncode == 0, f"{code}\n{done.stderr}"
+            assert "nanobind" not in done.stderr, code
         else:
             assert language in ("text", "console", "json"), f"this block is never run:\n{code}"
 

@@ -49,11 +49,16 @@ def main() -> None:
     # Importing torch and transformers makes many lasting objects. Searching them for garbage, again
     # and again and once more at exit, would be much of a short command's time.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
     # Unwind when a scheduler stops us, so that temporary files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     run(sys.argv[1:])
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # which would print pages about leaks. Training loads it.
+        gc.freeze()
 
 
 def run(arguments: list[str]) -> None:

@@ -94,6 +94,10 @@ def test_an_aligned_copy_is_measured_though_its_transcript_lies_beside_the_recor
     transcript = Annotation([Tier("Phrase", [Segment("sá wo", 0, 1.5)])], end=1.5)
     write_annotation(planted / "ada" / "one.eaf", transcript)
     assert measure(planted).rows == expected
+    draft = [Tier("draft text", [Segment("sá", 0, 1)]), Tier("phones", [Segment("o", 0, 1)])]
+    write_annotation(planted / "ada" / "one.TextGrid", Annotation(draft, end=1.5))
+    assert measure(planted).rows == expected
+    (planted / "ada" / "one.TextGrid").unlink()
     (planted / "timed" / "one.TextGrid").unlink()
     with pytest.raises(PhonoscopeError, match=r"one\.eaf has no tier named 'phones'"):
         measure(planted)

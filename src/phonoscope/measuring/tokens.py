@@ -10,7 +10,7 @@ from pathlib import Path
 from phonoscope.annotation import SUFFIXES, Annotation, Segment, Tier, read_annotation
 from phonoscope.annotation.phones import TOUCHING_SECONDS, phone_tiers
 from phonoscope.annotation.segment import text_around
-from phonoscope.annotation.tiers import PHONES, TONES, WORDS
+from phonoscope.annotation.tiers import PHONES, TEXT, TONES, WORDS
 from phonoscope.annotation.trigraphs import expand_trigraphs
 from phonoscope.audio import Recording, open_audio
 from phonoscope.corpora.pairing import pair_files
@@ -49,7 +49,10 @@ def read_speech(folder: Path, *, tier: str | int | None, notation: str) -> list[
 
     def holds_phones(path: Path) -> bool:
         with suppress(PhonoscopeError):
-            return bool(phone_tiers(path, read_annotation(path), tier=tier, notation=notation))
+            annotation = read_annotation(path)
+            first, *_ = phone_tiers(path, annotation, tier=tier, notation=notation)
+            # A draft's phones are older than its corrected text.
+            return first.name != PHONES or all(each.name != TEXT for each in annotation.tiers)
         return False
 
     # A transcript beside a recording yields to its aligned copy. With no copy, its fault is named.
