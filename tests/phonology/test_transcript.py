@@ -2,6 +2,7 @@ import pytest
 
 from phonoscope.errors import PhonoscopeError
 from phonoscope.phonology import parse_transcript
+from phonoscope.phonology.transcript import is_ordinary_spelling
 
 
 @pytest.mark.parametrize(
@@ -79,3 +80,8 @@ def test_ipa_is_divided_as_its_writer_meant(text, tokens, words):
 def test_spelling_is_not_taken_for_phones(text):
     with pytest.raises(PhonoscopeError, match=r"[Ss]pelling"):
         parse_transcript(text)
+
+
+def test_a_sentence_full_of_figures_is_spelling_and_phones_with_a_slip_are_not():
+    assert is_ordinary_spelling("Mark is at 43 ℃, 94 µm, № 99")
+    assert not is_ordinary_spelling("M ɑ ɹ k ɪ z æ t")

@@ -90,7 +90,8 @@ def is_ordinary_spelling(text: str) -> bool:
         letters = [each for each in text if unicodedata.category(each) in ("Ll", "Lu", "Lo")]
         foreign = sum(not is_readable(each) and ord(each) > 0x36F for each in letters)
         is_long = len(letters) > _LETTERS_IN_A_PHONE * len(text.split()) and " | " not in text
-        return is_long or 2 * foreign > len(letters)
+        has_capital = re.search(r"\b[A-Z][a-z]{3}", text) and " | " not in text
+        return is_long or bool(has_capital) or 2 * foreign > len(letters)
     except PhonoscopeError:
         pass
     return False
