@@ -15,6 +15,7 @@ from phonoscope.recognition.search.paths import AlignmentError
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder, whole_ticks
 from phonoscope.recognition.spelling.beam_search import best_letters
 from phonoscope.recognition.spelling.language_model import LanguageModel
+from phonoscope.recognition.spelling.syllables import in_syllables
 from phonoscope.recognition.spelling.writing import SPACE, Writing
 
 PAUSE_FRAMES = 25  # of silence, that end a phrase
@@ -30,6 +31,7 @@ class Speller:
 
     def words(self, letter_scores: Array) -> list[list[str]]:
         letters = [self._letters[number] for number in best_letters(letter_scores, self._language)]
+        letters = list(in_syllables(letters, self.writing.syllables))
         return [list(word) for is_space, word in groupby(letters, SPACE.__eq__) if not is_space]
 
     def transcribe(self, scores: FrameScores, owns: Owns | None = None) -> Timed:

@@ -10,6 +10,7 @@ import regex
 
 from phonoscope.phonology import parse_transcript
 from phonoscope.phonology.transcript import is_ordinary_spelling
+from phonoscope.recognition.spelling.syllables import Syllables
 from phonoscope.text.g2p import Lexicon, Part, Phone, Spelling, Variant, Word
 from phonoscope.text.g2p.pronunciations import ipa_phone
 from phonoscope.text.g2p.tokens import tokens
@@ -53,6 +54,7 @@ class Writing:
         sounds: For spelling: each grapheme's probabilities, and phones as a label and its sounds.
         codes: The language's, if its words are read by a dictionary instead.
         grams: How many rows the language model has.
+        syllables: The characters that are learned as a consonant and a vowel, with those two.
     """
 
     letters: Sequence[str]
@@ -61,6 +63,7 @@ class Writing:
     sounds: Mapping[str, Any] = field(default_factory=dict)
     codes: Sequence[str] = ()
     grams: int = 0
+    syllables: Syllables = ()
 
     @staticmethod
     def sounds_of(lexicon: Lexicon) -> dict[str, Any]:

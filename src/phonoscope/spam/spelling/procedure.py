@@ -18,7 +18,8 @@ from phonoscope.recognition.request import TEXT
 from phonoscope.recognition.search.segmental_decoder import SegmentalDecoder
 from phonoscope.recognition.spelling.language_model import count_grams
 from phonoscope.recognition.spelling.speller import Speller
-from phonoscope.recognition.spelling.writing import SPACE, Writing, in_a_row, notation_of
+from phonoscope.recognition.spelling.syllables import in_parts, syllables_of
+from phonoscope.recognition.spelling.writing import Writing, in_a_row, notation_of
 from phonoscope.spam.inference import recognizer_for
 from phonoscope.spam.modeling_spam import SpamForPhoneSegmentation as Model
 from phonoscope.spam.spelling.features import SHARD_UTTERANCES, Features
@@ -83,7 +84,8 @@ def fit_speller(
     order = np.random.default_rng(seed).permutation(len(utterances)).tolist()
     held_back = order[: min(int(HELD_BACK_SHARE * len(order)), MOST_HELD_BACK)]
     numbers = {letter: number for number, letter in enumerate(writing.letters, 1)}
-    texts = [[numbers[letter] for letter in in_a_row(each.words)] for each in utterances]
+    spelled = (in_parts(in_a_row(each.words), writing.syllables) for each in utterances)
+    texts = [[numbers[letter] for letter in each] for each in spelled]
     learned = {number: texts[number] for number in order[len(held_back) :]}
     grams = count_grams(texts)
     torch.manual_seed(seed)
@@ -126,7 +128,9 @@ def _text(words: Sequence[Sequence[str]]) -> str:
 
 
 def _writing(utterances: Sequence[Utterance], notation: str, recognizer: Recognizer) -> Writing:
-    letters = sorted({SPACE, *(letter for u in utterances for word in u.words for letter in word)})
+    written = [letter for each in utterances for letter in in_a_row(each.words)]
+    syllables = syllables_of(written)
+    letters = sorted({*in_parts(written, syllables)})
     if len(letters) > MOST_LETTERS:
         raise PhonoscopeError(
             f"The transcripts use {len(letters)} different characters, and the limit is "
@@ -138,4 +142,6 @@ def _writing(utterances: Sequence[Utterance], notation: str, recognizer: Recogni
     sample = with_samples(utterances[:: 1 + int(4 * seconds // MOST_SECONDS)])
     with warnings.catch_warnings(action="ignore"):
         lexicon, _ = recognizer.align_corpus({"audio": x, "text": each.text} for each, x in sample)
-    return Writing(letters, sounds=Writing.sounds_of(lexicon), codes=lexicon.codes)
+    return Writing(
+        letters, sounds=Writing.sounds_of(lexicon), codes=lexicon.codes, syllables=syllables
+    )
