@@ -1,7 +1,7 @@
 """What a back end's trainer is given."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,6 @@ class Run:
         analyses: All the audio. Its text must not be learned from.
         spans: The transcribed speech that the budget allows.
         voices: Each speaker's voice vector.
-        weights: How much more often than others some speakers are heard.
         steps: For whatever learns from text. None leaves it to the back end, as for the next two.
         vocoder_steps: For whatever learns from audio alone.
         adapting: The text side is already trained, so it learns gently.
@@ -37,7 +36,6 @@ class Run:
     analyses: Sequence[AnalyzedUtterance]
     spans: Sequence[Span]
     voices: Mapping[str, Tensor]
-    weights: Mapping[str, float] = field(default_factory=dict)
     steps: int | None = None
     vocoder_steps: int | None = None
     batch_size: int | None = None
@@ -64,9 +62,6 @@ class Run:
             **settings,
         )
 
-    def weight(self, analyzed: AnalyzedUtterance) -> float:
-        return self.weights.get(analyzed.utterance.speaker, 1.0)
-
     def loop_options(self, stage: str) -> dict[str, Any]:
         """Keyword arguments for `phonoscope.training.train`."""
 
@@ -83,16 +78,13 @@ class Run:
 
 
 def parameter_groups(
-    model: SparcleForTextToSpeech,
-    trained: nn.Module,
-    rate: float,
-    share: float = SPARCLE_RATE_SHARE,
+    model: SparcleForTextToSpeech, trained: nn.Module, rate: float
 ) -> list[dict[str, Any]]:
     """The parameters of `trained`. SPARCLE's learn slowly, lest they lose what they know."""
     sparcle = set(model.text_encoder.sparcle.parameters() if model.text_encoder.sparcle else [])
     learning = [weight for weight in trained.parameters() if weight.requires_grad]
     groups = [
         {"params": [weight for weight in learning if weight not in sparcle], "lr": rate},
-        {"params": [w for w in learning if w in sparcle], "lr": rate * share},
+        {"params": [w for w in learning if w in sparcle], "lr": rate * SPARCLE_RATE_SHARE},
     ]
     return [group for group in groups if group["params"]]

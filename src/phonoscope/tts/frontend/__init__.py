@@ -1,0 +1,1 @@
+"""From normalized text to a vector for each symbol."""

@@ -1,1 +1,0 @@
-"""Speech to acoustic frames, and frames back to speech."""

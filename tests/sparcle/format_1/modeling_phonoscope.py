@@ -1,1 +1,0 @@
-from phonoscope import SparcleConfig, SparcleModel  # noqa: F401

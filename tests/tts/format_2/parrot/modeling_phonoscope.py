@@ -1,1 +1,0 @@
-from phonoscope import SparcleForTextToSpeech, SparcleTtsConfig  # noqa: F401
