@@ -14,11 +14,12 @@ def draw(generator):
     return torch.tensor(generator.normal(size=(32, 3)), dtype=torch.float32)
 
 
-def fit(schedule=SCHEDULE, dropout=0.2, **options):
+def fit(schedule=SCHEDULE, dropout=0.2, frozen=False, **options):
     torch.manual_seed(0)
     model = nn.Sequential(
         nn.Linear(3, 64), nn.Dropout(dropout), nn.Linear(64, 64), nn.Linear(64, 1)
     )
+    model[2].requires_grad_(not frozen)
 
     def losses(batch):
         return {"error": (model(batch)[:, 0] - batch.sum(1)).square().mean()}
@@ -50,6 +51,15 @@ def test_resuming_is_exact_and_loses_only_unsaved_steps(tmp_path, muon):
         fit(schedule, state_file=tmp_path / "state", progress=stop_at(10))
     resumed, report = fit(schedule, state_file=tmp_path / "state")
     assert (report.resumed_from, report.steps) == (8, 20)
+    torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
+
+
+def test_frozen_weights_take_no_room_in_a_state(tmp_path):
+    whole, _ = fit(frozen=True)
+    with pytest.raises(KeyboardInterrupt):
+        fit(frozen=True, state_file=tmp_path / "state", progress=stop_at(10))
+    assert (tmp_path / "state").stat().st_size < whole[2].weight.nbytes
+    resumed, _ = fit(frozen=True, state_file=tmp_path / "state")
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
 
 

@@ -1,7 +1,8 @@
 """One resumable training loop for every trainer, on one process or several.
 
 All randomness of a step follows from the seed, the step's number and the process's rank. So the
-state to save is only weights, optimizer moments and a step count, and resumption is exact.
+state to save is only the weights that learn, optimizer moments and a step count, and resumption
+is exact.
 """
 
 import json
@@ -281,7 +282,9 @@ def _save_state(
     settings: dict[str, Any],
     reached: int,
 ) -> None:
-    tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
+    frozen = {name for name, weight in model.named_parameters() if not weight.requires_grad}
+    weights = model.state_dict().items()
+    tensors = {f"model/{name}": tensor for name, tensor in weights if name not in frozen}
     for number, optimizer in enumerate(updater.optimizers):
         for index, moments in optimizer.state_dict()["state"].items():
             tensors |= {f"{number}/{index}/{name}": value for name, value in moments.items()}
@@ -316,7 +319,7 @@ def _load_state(path: Path, model: nn.Module, updater: _Updater, settings: dict[
             "Repeat that run's command to resume it, or start afresh with --overwrite."
         )
     weights = {name[6:]: tensors.pop(name) for name in list(tensors) if name.startswith("model/")}
-    model.load_state_dict(weights)
+    model.load_state_dict(model.state_dict() | weights)
     states = [optimizer.state_dict() for optimizer in updater.optimizers]
     for key, tensor in tensors.items():
         number, index, name = key.split("/")
