@@ -63,6 +63,12 @@ def test_frozen_weights_take_no_room_in_a_state(tmp_path):
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
 
 
+def test_a_state_that_lacks_a_trained_weight_is_refused(tmp_path):
+    fit(frozen=True, state_file=tmp_path / "state")
+    with pytest.raises(PhonoscopeError, match=r"lacks 2\.bias"):
+        fit(state_file=tmp_path / "state")
+
+
 def test_a_state_from_other_settings_is_refused(tmp_path):
     fit(state_file=tmp_path / "state", identity="one corpus")
     with pytest.raises(PhonoscopeError, match="data or options"):

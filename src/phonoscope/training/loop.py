@@ -275,6 +275,12 @@ class _Updater:
         return finite
 
 
+def _unfrozen(model: nn.Module) -> dict[str, Tensor]:
+    """The weights and buffers that training may change."""
+    frozen = {name for name, weight in model.named_parameters() if not weight.requires_grad}
+    return {name: tensor for name, tensor in model.state_dict().items() if name not in frozen}
+
+
 def _save_state(
     path: Path,
     model: nn.Module,
@@ -282,9 +288,7 @@ def _save_state(
     settings: dict[str, Any],
     reached: int,
 ) -> None:
-    frozen = {name for name, weight in model.named_parameters() if not weight.requires_grad}
-    weights = model.state_dict().items()
-    tensors = {f"model/{name}": tensor for name, tensor in weights if name not in frozen}
+    tensors = {f"model/{name}": tensor for name, tensor in _unfrozen(model).items()}
     for number, optimizer in enumerate(updater.optimizers):
         for index, moments in optimizer.state_dict()["state"].items():
             tensors |= {f"{number}/{index}/{name}": value for name, value in moments.items()}
@@ -319,6 +323,10 @@ def _load_state(path: Path, model: nn.Module, updater: _Updater, settings: dict[
             "Repeat that run's command to resume it, or start afresh with --overwrite."
         )
     weights = {name[6:]: tensors.pop(name) for name in list(tensors) if name.startswith("model/")}
+    if missing := sorted(_unfrozen(model).keys() - weights.keys()):
+        raise PhonoscopeError(
+            f"{path} lacks {missing[0]}, which this run trains. Start afresh with --overwrite."
+        )
     model.load_state_dict(model.state_dict() | weights)
     states = [optimizer.state_dict() for optimizer in updater.optimizers]
     for key, tensor in tensors.items():
