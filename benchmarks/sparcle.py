@@ -1,7 +1,7 @@
-"""What SPARCLE's vectors know, on speakers, sentences and words left out of training.
+"""What SPARCLE's vectors know of English words that were not in its training.
 
-python -m recipes.sparcle LIBRISPEECH baseline --preset context-free
-python -m benchmarks.sparcle LIBRISPEECH --baseline baseline --plot docs/images/sparcle-space.png
+pip install scikit-learn  # for the plot
+python -m benchmarks.sparcle LIBRISPEECH --plot docs/images/sparcle-space.png
 """
 
 import argparse
@@ -11,61 +11,36 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from accelerate.utils import send_to_device
 from torch.nn import functional
 
 from benchmarks.spelling import dictionary, letter_phones
 from phonoscope.corpora.librispeech import read_librispeech
 from phonoscope.corpora.utterances import Utterance
-from phonoscope.files import bundled, cache_folder
+from phonoscope.files import bundled
 from phonoscope.sparcle import SparcleModel, SparcleTokenizer
-from phonoscope.sparcle.contrastive import ContrastivePair, retrieval_errors
-from phonoscope.sparcle.pretraining.batches import SPACE, Phrase, collate
-from phonoscope.sparcle.pretraining.extraction import TargetExtractor, TargetOptions
-from phonoscope.sparcle.pretraining.targets import AcousticTargets
 from phonoscope.training import start_accelerator
-from recipes.sparcle import short_sample
-from recipes.timbre import TEST_SPEAKERS, VALIDATION_SPEAKERS
 
-DICTIONARY_WORDS = 3000
-CONTEXT_WORDS = 2
+WORDS = 3000
 
 
 @dataclass(frozen=True)
 class Words:
-    """Words, each within a phrase, and their letters and those letters' phones end to end."""
+    """Words, and their letters and those letters' phones end to end."""
 
-    phrases: list[tuple[str, slice]]
+    words: list[str]
     letters: np.ndarray
     phones: np.ndarray
 
 
-def choose_words(utterances: list[Utterance], speakers: tuple[str, ...]) -> dict[str, Words]:
-    """Training words; the other words that `speakers` said; and other words of the dictionary."""
-
-    def in_context(chosen: list[Utterance]) -> dict[str, tuple[str, slice]]:
-        found = {}
-        for utterance in chosen:
-            words = utterance.text.split()
-            for i, word in enumerate(words):
-                before = "".join(f"{each} " for each in words[max(0, i - CONTEXT_WORDS) : i])
-                phrase = before + " ".join(words[i : i + 1 + CONTEXT_WORDS])
-                found.setdefault(word, (phrase, slice(len(before), len(before) + len(word))))
-        return {word: place for word, place in found.items() if word in dictionary()}
-
-    left_out = VALIDATION_SPEAKERS + TEST_SPEAKERS
-    seen = in_context([each for each in utterances if each.speaker not in left_out])
-    said = in_context([each for each in utterances if each.speaker in speakers])
-    others = random.Random(0).sample(sorted(dictionary().keys() - seen.keys()), DICTIONARY_WORDS)
-    groups = {
-        "seen": seen,
-        "spoken": {word: place for word, place in said.items() if word not in seen},
-        "dictionary": {word: (word, slice(0, len(word))) for word in others},
-    }
-    labels = letter_phones([*in_context(utterances), *others])
+def choose_words(utterances: list[Utterance]) -> dict[str, Words]:
+    """Samples of the training words, and of the dictionary's others."""
+    said = {word for each in utterances for word in each.text.split()} & dictionary().keys()
+    pools = {"seen": said, "dictionary": dictionary().keys() - said}
+    groups = {name: random.Random(0).sample(sorted(pool), WORDS) for name, pool in pools.items()}
+    labels = letter_phones([word for group in groups.values() for word in group])
     return {
         name: Words(
-            list(group.values()),
+            group,
             np.array(list("".join(group))),
             np.array([phone for word in group for phone in labels[word]]),
         )
@@ -76,11 +51,15 @@ def choose_words(utterances: list[Utterance], speakers: tuple[str, ...]) -> dict
 @torch.no_grad()
 def letter_vectors(model: SparcleModel, words: Words) -> torch.Tensor:
     tokenizer, vectors = SparcleTokenizer.english(), []
-    for start in range(0, len(words.phrases), 128):
-        texts, places = zip(*words.phrases[start : start + 128], strict=True)
-        inputs = tokenizer(list(texts), padding=True, return_tensors="pt").to(model.device)
-        hidden = model(**inputs).last_hidden_state.cpu()
-        vectors += [row[place] for row, place in zip(hidden, places, strict=True)]
+    for start in range(0, len(words.words), 128):
+        rows = [
+            [*map(tokenizer.get_vocab().get, word)] for word in words.words[start : start + 128]
+        ]
+        ids = tokenizer.pad({"input_ids": rows}, return_tensors="pt").input_ids.to(model.device)
+        english = (
+            torch.full_like(ids[:, 0], model.language_id("en")) if model.config.languages else None
+        )
+        vectors.append(model(ids, language_ids=english).last_hidden_state[ids != 0].cpu())
     return torch.cat(vectors)
 
 
@@ -95,10 +74,10 @@ def spelling_scores(model: SparcleModel, words: dict[str, Words]) -> dict[str, f
         for x in "KS"
     )
     scores = {}
-    for name in ("spoken", "dictionary"):
+    for name in ["dictionary"]:
         group, found = words[name], vectors[name]
         guesses = phones[probe(found).argmax(dim=1).cpu().numpy()]
-        scores[f"{name} words"] = len(group.phrases)
+        scores[f"{name} words"] = len(group.words)
         scores[f"probe error, {name} words"] = np.mean(guesses != group.phones)
         nearer_k = (found @ (k / k.norm() - s / s.norm()) > 0).cpu().numpy()
         hard, soft = ((group.letters == "C") & (group.phones == x) for x in "KS")
@@ -126,36 +105,6 @@ def _fit_probe(vectors: torch.Tensor, labels: torch.Tensor) -> torch.nn.Linear:
 
     optimizer.step(loss)
     return probe
-
-
-@torch.no_grad()
-def retrieval_scores(
-    pair: ContrastivePair, targets: AcousticTargets, speakers: tuple[str, ...]
-) -> dict[str, float]:
-    """Finding a letter's sound among 100. A reference is always another recording."""
-    generator = np.random.default_rng(0)
-    chosen = np.flatnonzero(np.isin(targets.speakers, speakers))
-    names = targets.speakers[chosen]
-    same = names[:, None] == names
-    right, wrong = (
-        targets.timbres[[generator.choice(chosen[row]) for row in allowed]]
-        for allowed in (same & ~np.eye(len(chosen), dtype=bool), ~same)
-    )
-    scores = {}
-    for condition, timbres in {"no": 0 * right, "right": right, "wrong": wrong}.items():
-        found = []
-        for start in range(0, len(chosen), 32):
-            phrases = [
-                Phrase(each, 0, targets.lengths[each]) for each in chosen[start : start + 32]
-            ]
-            batch = collate(targets, phrases, timbres[start : start + 32])
-            letters = batch.input_ids.flatten()[batch.sounded] != SPACE
-            vectors = torch.stack(pair(send_to_device(batch, pair.encoder.device))).cpu()
-            found.append(vectors[:, letters])
-        vectors = torch.cat(found, dim=1)
-        scores[f"retrieval error, {condition} timbre"] = retrieval_errors(*vectors).float().mean()
-    scores["letters"] = vectors.shape[1]
-    return {name: float(value) for name, value in scores.items()}
 
 
 def plot_space(model: SparcleModel, words: Words, path: Path) -> None:
@@ -194,40 +143,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--model", type=Path, help="By default the bundled encoder.")
-    parser.add_argument("--baseline", type=Path)
     parser.add_argument("--plot", type=Path)
-    parser.add_argument("--text-only", action="store_true", help="Skip retrieval, and so audio.")
-    parser.add_argument("--validation", action="store_true", help="Use the speakers for tuning.")
     arguments = parser.parse_args()
-    speakers = VALIDATION_SPEAKERS if arguments.validation else TEST_SPEAKERS
-    device, utterances = start_accelerator().device, read_librispeech(arguments.corpus)
-    words = choose_words(utterances, speakers)
-    folders = {
-        "SPARCLE": arguments.model or Path(bundled("sparcle")),
-        "baseline": arguments.baseline,
-    }
-    pairs = {name: ContrastivePair.load(path).to(device) for name, path in folders.items() if path}
-    encoders = {name: SparcleModel.from_pretrained(folders[name]).to(device) for name in pairs}
-    scores = {name: spelling_scores(encoder, words) for name, encoder in encoders.items()}
-    if not arguments.text_only:
-        config = pairs["SPARCLE"].encoder.config
-        options = TargetOptions(
-            config.target_backbone,
-            config.target_layer,
-            config.target_aligner,
-            config.timbre_encoder,
-        )
-        cache = cache_folder("sparcle-targets")
-        extractor = TargetExtractor(SparcleTokenizer.english(), options, cache, device)
-        targets = AcousticTargets(extractor.extract(short_sample(utterances, speakers)))
-        for name, pair in pairs.items():
-            scores[name] |= retrieval_scores(pair, targets, speakers)
-    print(" " * 50, *(f"{name:>9}" for name in scores))
-    for row in scores["SPARCLE"]:
-        values = [column[row] for column in scores.values()]
-        print(f"{row:50}", *(f"{v:9.1%}" if max(values) <= 1 else f"{v:9.0f}" for v in values))
+    words = choose_words(read_librispeech(arguments.corpus))
+    encoder = SparcleModel.from_pretrained(arguments.model or bundled("sparcle"))
+    for row, value in spelling_scores(encoder.to(start_accelerator().device), words).items():
+        print(f"{row:50}", f"{value:9.1%}" if value <= 1 else f"{value:9.0f}")
     if arguments.plot:
-        plot_space(encoders["SPARCLE"], words["spoken"], arguments.plot)
+        plot_space(encoder, words["dictionary"], arguments.plot)
 
 
 if __name__ == "__main__":

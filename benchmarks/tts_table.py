@@ -59,8 +59,10 @@ ROWS = [
 
 def train_row(row: Row, analyses, steps: int, seed: int):
     torch.manual_seed(seed)
-    design = Design(text_encoder=row.text_encoder, unfreeze=row.unfreeze, timbre=row.timbre)
-    model, _ = assemble(design, [analyzed.text for analyzed in analyses])
+    parts = {"text_encoder": row.text_encoder, "unfreeze": row.unfreeze, "timbre": row.timbre}
+    model, tokenizer = assemble(
+        Design(vocoder=bundled("tts"), **parts), [analyzed.utterance.text for analyzed in analyses]
+    )
     budget = within_budget(
         {analyzed.utterance: analyzed.seconds for analyzed in analyses}, row.minutes, seed
     )
@@ -68,11 +70,12 @@ def train_row(row: Row, analyses, steps: int, seed: int):
         p
         for analyzed in analyses
         if analyzed.utterance in budget
-        for p in cut(analyzed, model.text_encoder)
+        for p in cut(analyzed, model.text_encoder.reader, language_id=model.config.language_id)
     ]
     voices = set_voices(model, analyses)
     train_parrot(model, Run(analyses, spans, voices, steps=steps, vocoder_steps=0, seed=seed))
-    return model.eval()
+    model.config.uses_dictionary = False
+    return model.eval(), tokenizer
 
 
 def main() -> None:
@@ -106,7 +109,7 @@ def main() -> None:
     )
     for number in arguments.rows or range(len(ROWS)):
         row = ROWS[number]
-        model = train_row(row, analyses, arguments.steps, arguments.seed)
+        model, tokenizer = train_row(row, analyses, arguments.steps, arguments.seed)
         model.config.pace = voice.model.config.pace
         report(row, evaluator.speak(pipeline("text-to-speech", model=model, tokenizer=tokenizer)))
 

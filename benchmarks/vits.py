@@ -50,7 +50,7 @@ def main() -> None:
         learned = [each for each in allowed if each in budget]
 
     analyses = Analyzer(model.config, tokenizer, device=device).analyses(learned, None)
-    spans = [span for analyzed in analyses for span in cut(analyzed, model.text_encoder)]
+    spans = [span for analyzed in analyses for span in cut(analyzed, model.text_encoder.reader)]
     voices = set_voices(model, analyses)
     run = Run(analyses, spans, voices, steps=arguments.steps, batch_size=arguments.batch_size)
     report = train_vits(model, run)

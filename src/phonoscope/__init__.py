@@ -25,6 +25,7 @@ _MODULES = {
     "fit": "spam.fitting",
     "measure": "measuring",
     "load_recognizer": "loading",
+    "load_voice": "synthesis.loading",
     "load_timit": "corpora.labelled",
     "load_textgrids": "corpora.labelled",
     "load_labelled": "corpora.labelled",

@@ -16,7 +16,7 @@ from phonoscope.files import atomic_file
 SHIM = "modeling_phonoscope"
 SAVED_FILES = (
     "config.json", "generation_config.json", "tokenizer_config.json", "skipped.txt",
-    "model.safetensors", "pooling.safetensors", "model.onnx",
+    "model.safetensors", "pooling.safetensors", "model.onnx", "voice.onnx",
 )  # fmt: skip
 
 

@@ -32,6 +32,7 @@ app.command()(fit.evaluate)
 app.add_typer(sparcle.app, name="sparcle")
 app.add_typer(tts.app, name="tts")
 app.command()(tts.speak)
+app.command()(tts.export)
 app.command()(demo.demo)
 app.command()(push.push)
 

@@ -22,7 +22,7 @@ def pretrain(
         list[Path],
         typer.Argument(
             metavar="CORPUS...",
-            help="LibriSpeech, VCTK, or recordings with a .txt each or a metadata.csv.",
+            help="LibriSpeech, VCTK, Common Voice, or recordings with their texts.",
         ),
     ],
     output: Annotated[Path, typer.Option(help="Folder for the encoder and its tokenizer.")],
@@ -34,7 +34,7 @@ def pretrain(
     learning_rate: Annotated[float | None, typer.Option(help="[default: by the preset]")] = None,
     backbone: Annotated[str | None, typer.Option(help="A speech encoder's id or folder.")] = None,
     layer: Annotated[int | None, typer.Option(help="The backbone's layer to match.")] = None,
-    aligner: Annotated[str | None, typer.Option(help="A CTC model over characters.")] = None,
+    aligner: Annotated[str | None, typer.Option(help="A CTC model, in place of our own.")] = None,
     timbre: Annotated[str | None, typer.Option(help="spectral, or an x-vector model.")] = None,
     language: Annotated[
         str, typer.Option(help="For spelling numbers, such as en or de. auto knows only English.")
@@ -96,7 +96,7 @@ def _score(validation: dict[str, float]) -> str:
 
 
 def _describe(targets: "AcousticTargets") -> None:
-    tell(f"Aligned {len(targets)} utterances and skipped {len(targets.skipped)}.")
+    tell(f"Aligned {targets.is_spelled.sum()} utterances and skipped {len(targets.skipped)}.")
     for line in targets.skipped[:10]:
         tell(f"  {line}")
     if targets.skipped[10:]:

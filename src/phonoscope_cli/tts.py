@@ -1,7 +1,8 @@
 """`phonoscope speak` and `phonoscope tts`: using, training and scoring voices."""
 
+import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -31,14 +32,22 @@ Corpus = Annotated[
     Path,
     typer.Argument(
         metavar="CORPUS",
-        help="VCTK, LibriSpeech, or recordings with a .txt each or a metadata.csv.",
+        help="Recordings of any length with their texts or ELAN files, or a known corpus.",
     ),
 ]
 
 
 def speak(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="Or - to read standard input.")],
-    output: Annotated[Path, typer.Option("--output", "-o", dir_okay=False, help="A .wav file.")],
+    output: Annotated[
+        Path,
+        typer.Option(
+            "--output",
+            "-o",
+            dir_okay=False,
+            help="A .wav file, or - to stream to standard output, a sentence at a time.",
+        ),
+    ],
     model: Model = None,
     voice: Annotated[
         str | None,
@@ -47,30 +56,83 @@ def speak(
         ),
     ] = None,
     speed: Annotated[float, typer.Option(help="2 speaks in half the time.")] = 1.0,
+    lexicon: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A word on each line, then a respelling or /IPA/."),
+    ] = None,
     device: Device = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Say a text, of any length, into a WAV file."""
-    if output.suffix.lower() != ".wav":
+    is_streamed = str(output) == "-"
+    if not is_streamed and output.suffix.lower() != ".wav":
         raise typer.BadParameter("the name must end in .wav", param_hint="--output")
-    from phonoscope.audio import write_wav
+    if is_streamed and sys.stdout.isatty():
+        raise typer.BadParameter(
+            "pipe the sound to a player, or name a file", param_hint="--output"
+        )
     from phonoscope.files import refuse_existing
-    from phonoscope.loading import load_pipeline
+    from phonoscope.synthesis.output import send_speech, write_speech
 
-    refuse_existing(output, overwrite=overwrite)
+    if not is_streamed:
+        refuse_existing(output, overwrite=overwrite)
+    text = _standard_input() if text == "-" else text
+    sentences, rate = _spoken(text, model, device, lexicon, voice=voice, speed=speed)
+    if is_streamed:
+        send_speech(sys.stdout.buffer, sentences, rate)
+    else:
+        write_speech(output, sentences, rate, overwrite=overwrite)
+
+
+def _standard_input() -> str:
+    """Unicode whatever the platform's own encoding is, as text files are."""
+    from phonoscope.errors import PhonoscopeError
+
+    data = sys.stdin.buffer.read()
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise PhonoscopeError("Standard input is not Unicode text. Send it as UTF-8.") from error
+
+
+def _spoken(
+    text: str, model: str | None, device: str | None, lexicon: Path | None, **options: Any
+) -> tuple[Iterable[Any], int]:
+    """By ONNX Runtime, unless a recording is to be imitated, or the model or device needs torch."""
+    from phonoscope.loading import load_pipeline
+    from phonoscope.synthesis.loading import find_voice
+
+    quick = find_voice(model) if device in (None, "cpu") else None
+    name = options["voice"] or ""
+    if quick and (name in quick.voices or not (Path(name).suffix or Path(name).is_file())):
+        return quick.stream(text, lexicon=lexicon, **options), quick.sampling_rate
     tts = load_pipeline("text-to-speech", model, device=device)
-    spoken = tts(
-        sys.stdin.read() if text == "-" else text, forward_params={"voice": voice, "speed": speed}
-    )
-    write_wav(output, spoken["audio"], spoken["sampling_rate"], overwrite=overwrite)
+    return tts.model.stream(tts.tokenizer.normalize(text, lexicon), **options), tts.sampling_rate
+
+
+def export(
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A voice's folder or Hub id, or `default`.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", file_okay=False, help="A new folder.")],
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a voice as ONNX, with a short program that speaks without torch."""
+    from phonoscope.tts.assembly import DEFAULT
+    from phonoscope.tts.export import EXAMPLE_FILE, export_voice
+
+    export_voice(None if model == DEFAULT else model, output, overwrite=overwrite)
+    print(f'Saved {output}. Try: python {output / EXAMPLE_FILE} "Hello there." hello.wav')
 
 
 @app.command()
 def voices(model: Model = None) -> None:
     """List a model's voices, the default first."""
-    from phonoscope.loading import load_pipeline
+    from phonoscope.loading import load_model
+    from phonoscope.synthesis.loading import find_voice
 
-    print("\n".join(load_pipeline("text-to-speech", model, device="cpu").model.config.voices))
+    quick = find_voice(model)
+    print("\n".join(quick.voices if quick else load_model("text-to-speech", model).config.voices))
 
 
 @app.command()
@@ -80,10 +142,14 @@ def train(
     minutes: Annotated[
         float | None, typer.Option(help="Learn text from only this much speech. [default: all]")
     ] = None,
+    tier: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Learn only this tier of the ELAN files or TextGrids."),
+    ] = None,
     start_from: Annotated[
         str | None,
         typer.Option(
-            "--from", metavar="MODEL", help="Adapt this model; `default` is the bundled one."
+            "--from", metavar="MODEL", help="Adapt this model. [default: the bundled one]"
         ),
     ] = None,
     backend: Annotated[Backend | None, typer.Option(help="[default: parrot]")] = None,
@@ -111,7 +177,7 @@ def train(
     ] = None,
     unit_layer: Annotated[int | None, typer.Option(min=1, help="Its layer. [default: 3]")] = None,
     aligner: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="A CTC model over characters.")
+        str | None, typer.Option(metavar="MODEL", help="A CTC model, in place of our own.")
     ] = None,
     language: Annotated[
         str, typer.Option(help="For spelling numbers, such as de. auto knows only English.")
@@ -149,7 +215,7 @@ def train(
     write_card = card_writer(output)
     with _stage_bars() as progress:
         trained = train_voice(
-            corpus, output, design, effort, overwrite=overwrite, progress=progress
+            corpus, output, design, effort, tiers=tier or (), overwrite=overwrite, progress=progress
         )
     accelerator, names = start_accelerator(), trained.model.config.voices
     if accelerator.is_main_process:

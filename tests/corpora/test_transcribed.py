@@ -131,3 +131,33 @@ def test_train_and_test_folders_are_splits_and_not_speakers(tmp_path):
     assert {each.speaker for each in utterances} == {tmp_path.name}
     assert [each.id for each in without_held_out(utterances, lambda u: u.id)] == ["train/a"]
     assert without_held_out(utterances[:2], lambda u: u.id) == utterances[:2]
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("metadata.csv", "a|ann|Good morning.\nb.wav|ben|Yes, é."),
+        (
+            "metadata.jsonl",
+            '{"file_name": "wavs/a.wav", "speaker": "ann", '
+            '"text": "Good morning.", "words": []}\r\n'
+            '\n{"audio_filepath": "b.wav", "speaker_id": "ben", "transcription": "Yes, \\u00e9."}',
+        ),
+    ],
+)
+def test_pipers_table_and_json_lines_name_speakers(tmp_path, name, table):
+    found = read_transcribed(write(tmp_path, {"wavs/a.wav": "", "wavs/b.wav": "", name: table}))
+    assert [(u.speaker, u.text) for u in found] == [("ann", "Good morning."), ("ben", "Yes, é.")]
+    write(tmp_path, {"metadata.jsonl": "\n[1]"})
+    with pytest.raises(PhonoscopeError, match="line 2 is no JSON object"):
+        read_transcribed(tmp_path)
+
+
+def test_common_voice_gives_validated_clips_with_speaker_and_language(tmp_path, caplog):
+    header = "client_id\tpath\tsentence\tup_votes\n"
+    rows = f'{"f" * 128}\ta.mp3\t"Ja, sa hon.\t2\nx\tgone.mp3\tNej.\t2\n'
+    files = {"validated.tsv": header + rows, "invalidated.tsv": header + "x\tb.mp3\tFel.\t0"}
+    write(tmp_path / "sv", files | {"clips/a.wav": "", "clips/b.mp3": ""})
+    (found,) = read_transcribed(tmp_path)
+    assert (found.speaker, found.language, found.text) == ("f" * 12, "sv", '"Ja, sa hon.')
+    assert "line 3: there is no clip 'gone.mp3'" in caplog.text

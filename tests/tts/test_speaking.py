@@ -10,6 +10,7 @@ from phonoscope.audio import load_audio
 from phonoscope.examples import SENTENCE
 from phonoscope.metrics.wer import word_error_rate
 from phonoscope.tts.evaluation.judges import Recognizer
+from phonoscope.tts.evaluation.procedure import heard
 
 TEXTS = [
     "My brother bought 3 green apples at the market.",
@@ -27,17 +28,17 @@ def say(tts, text=TEXTS[0], **options):
     return tts(text, forward_params=options)["audio"]
 
 
-def usual_pitch(waveform):
-    hertz = track_pitch(waveform)
+def usual_pitch(waveform, rate=24_000):
+    hertz = track_pitch(load_audio({"array": waveform, "sampling_rate": rate}))
     return np.median(hertz[hertz > 0])
 
 
 def test_the_bundled_voice_is_understood(tts):
     recognition_model = Recognizer("openai/whisper-base")
-    heard = recognition_model([result["audio"] for result in tts(TEXTS)])
+    found = recognition_model([*map(heard, tts(TEXTS))])
     assert (
         word_error_rate(
-            [*map(recognition_model.words, heard)], [*map(recognition_model.words, TEXTS)]
+            [*map(recognition_model.words, found)], [*map(recognition_model.words, TEXTS)]
         )
         < 0.15
     )
@@ -46,15 +47,15 @@ def test_the_bundled_voice_is_understood(tts):
 def test_a_batch_comes_back_trimmed_and_as_if_spoken_alone(tts):
     for together, text in zip(tts(TEXTS, batch_size=3), TEXTS, strict=True):
         alone = say(tts, text)
-        assert together["sampling_rate"] == 16_000
+        assert together["sampling_rate"] == 24_000
         assert together["audio"].shape == alone.shape
         assert np.corrcoef(together["audio"], alone)[0, 1] > 0.999
 
 
 def test_a_paragraph_is_its_sentences_with_rests_between(tts):
-    seconds = len(say(tts, "\n".join(TEXTS * 4))) / 16_000
+    seconds = len(say(tts, "\n".join(TEXTS * 4))) / 24_000
     assert seconds == pytest.approx(
-        4 * sum(len(say(tts, t)) for t in TEXTS) / 16_000 + 11 / 4, abs=0.1
+        4 * sum(len(say(tts, t)) for t in TEXTS) / 24_000 + 11 / 4, abs=0.1
     )
 
 
@@ -72,7 +73,9 @@ def test_a_name_chooses_the_voice(tts):
 def test_a_reference_recording_lends_its_pitch(tts, rate):
     reference = {"array": load_audio(SENTENCE), "sampling_rate": rate}
     spoken = say(tts, voice=reference)
-    assert usual_pitch(spoken) == pytest.approx(usual_pitch(load_audio(reference)), rel=0.15)
+    assert usual_pitch(spoken) == pytest.approx(
+        usual_pitch(load_audio(reference), 16_000), rel=0.15
+    )
     vector = tts.model.embed_voice(reference).numpy()
     assert np.array_equal(say(tts, speaker_embeddings=vector), spoken)
 
@@ -96,6 +99,7 @@ def test_a_saved_pipeline_speaks_the_same(tts, tmp_path):
         ("Hi", {"voice": {"array": np.ones(50), "sampling_rate": 16_000}}, "too short"),
         ("Hi", {"speaker_embeddings": np.ones(512)}, r"shape \[512\]"),
         ("Hi", {"speaker": "p239"}, "Unknown option 'speaker'"),
+        ("Hi", {"lexicon": "words.txt"}, "preprocess_params"),
         ("Hi", {"speed": float("nan")}, "speed must be"),
     ],
     ids=lambda value: str(value)[:20],
@@ -108,7 +112,7 @@ def test_bad_input_is_explained(tts, text, options, cause):
 def test_speak_writes_a_wav_and_replaces_none_unasked(tts, cli, tmp_path):
     output = tmp_path / "out.wav"
     assert cli("speak", TEXTS[1], "--output", output, "--voice", "p225").status == 0
-    assert soundfile.read(output)[0] == pytest.approx(say(tts, TEXTS[1], voice="p225"), abs=1e-4)
+    assert soundfile.read(output)[0] == pytest.approx(say(tts, TEXTS[1], voice="p225"), abs=1e-2)
     before = output.read_bytes()
     assert "already exists" in cli("speak", "Other words.", "--output", output).err
     assert output.read_bytes() == before

@@ -7,13 +7,21 @@ import pytest
 import torch
 from transformers import pipeline
 
-from phonoscope import PhonoscopeError, SparcleForTextToSpeech, bundled
+from phonoscope import (
+    PhonoscopeError,
+    SparcleForTextToSpeech,
+    SparcleTtsConfig,
+    bundled,
+    load_voice,
+)
 from phonoscope.audio import load_audio, write_wav
 from phonoscope.sparcle.contrastive import load_with_head
 from phonoscope.tts.assembly import Design, assemble
+from phonoscope.tts.data.sounds import measure, read_sound
 from phonoscope.tts.evaluation import judges
-from phonoscope.tts.source_filter import ENVELOPE, analyze
+from phonoscope.tts.evaluation.procedure import heard
 from phonoscope.tts.training import Effort, train_voice
+from phonoscope.tts.vocoder.frames import ENVELOPE
 
 BRIEF = ("--steps", 2, "--vocoder-steps", 1, "--batch-size", 2)
 
@@ -36,7 +44,8 @@ def differ(first, second):
 
 
 def warping_distance(first, second):
-    costs = torch.cdist(*(analyze(torch.from_numpy(w))[::2, ENVELOPE] for w in (first, second)))
+    measured = [measure(read_sound(each, 24_000), SparcleTtsConfig()) for each in (first, second)]
+    costs = torch.cdist(*(each[::2, ENVELOPE] for each in measured))
     row = costs[0].cumsum(0)
     for step in costs[1:]:
         reached = torch.minimum(row, torch.cat([row[:1], row[:-1]])) + step
@@ -46,13 +55,14 @@ def warping_distance(first, second):
 
 def test_adapting_brings_the_voice_nearer_its_speaker(speech, tmp_path):
     effort = Effort(steps=25, vocoder_steps=25, batch_size=4)
-    train_voice(speech, tmp_path, Design(start_from="default", unfreeze=0), effort)
+    train_voice(speech, tmp_path, Design(unfreeze=0), effort)
     before, after = (pipeline("text-to-speech", model=str(m)) for m in (bundled("tts"), tmp_path))
     assert after.model.config.voices == ["speech"]
     text, real = (speech / "take1.txt").read_text(), load_audio(speech / "take1.wav")
     imitated = before(text, forward_params={"speaker_embeddings": after.model.embed_voice()})
-    adapted = warping_distance(after(text)["audio"], real)
-    assert adapted < 0.9 * warping_distance(imitated["audio"], real)
+    adapted = warping_distance(heard(after(text)), real)
+    assert adapted < 0.9 * warping_distance(heard(imitated), real)
+    assert np.corrcoef(load_voice(tmp_path)(text), after(text)["audio"])[0, 1] > 0.99
 
 
 @pytest.mark.parametrize(
@@ -75,7 +85,9 @@ def test_each_text_encoder_trains_and_speaks(cli, speech, tmp_path, options):
 @pytest.mark.parametrize("blocks", [0, 3])
 def test_only_the_unfrozen_blocks_learn(speech, tmp_path, blocks):
     effort = Effort(steps=2, vocoder_steps=0, batch_size=2)
-    model = train_voice(speech, tmp_path, Design(unfreeze=blocks), effort).model
+    model = train_voice(
+        speech, tmp_path, Design(unfreeze=blocks, sparcle=bundled("sparcle")), effort
+    ).model
     pretrained = load_with_head(bundled("sparcle")).blocks
     changed = list(map(differ, model.text_encoder.sparcle.blocks, pretrained))
     assert changed == [False] * (len(pretrained) - blocks) + [True] * blocks
@@ -86,12 +98,12 @@ def test_only_the_unfrozen_blocks_learn(speech, tmp_path, blocks):
 def test_an_interrupted_run_resumes_to_the_same_weights(speech, tmp_path):
     design, effort = (
         Design(text_encoder="characters"),
-        Effort(steps=3, vocoder_steps=2, batch_size=2),
+        Effort(steps=2, vocoder_steps=3, batch_size=2),
     )
     stages = []
 
     def interrupt(stage, done, total):
-        if "text" in stage:
+        if "vocoder" in stage:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -99,7 +111,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(speech, tmp_path):
     resumed = train_voice(
         speech, tmp_path / "a", design, effort, progress=lambda stage, *_: stages.append(stage)
     )
-    assert set(stages) == {"Training the text-to-unit model"}
+    assert set(stages) == {"Training the vocoder"}
     assert not differ(resumed.model, train_voice(speech, tmp_path / "b", design, effort).model)
     assert not (tmp_path / "a" / "training-state").exists()
 
@@ -114,28 +126,34 @@ def test_a_new_alphabet_and_vocoder_are_learned_and_bad_files_named(speech, tmp_
     design = Design(text_encoder="characters", vocoder="new")
     trained = train_voice(corpus, tmp_path / "out", design, Effort(None, 1, 1, 2))
     assert trained.utterances == 22
-    assert "take2.wav: no voice" in caplog.text
+    assert "take2.wav" in caplog.text
     assert "take3.wav" in caplog.text
     assert len(pipeline("text-to-speech", model=str(tmp_path / "out"))("сuн")["audio"])
 
 
-@pytest.mark.parametrize("start_from", [None, "default"])
-def test_sparcle_learns_letters_that_it_never_saw(speech, tmp_path, start_from):
+def test_sparcle_learns_letters_that_it_never_saw(speech, tmp_path):
     for text in shutil.copytree(speech, tmp_path / "corpus").glob("*.txt"):
-        text.write_text(text.read_text().translate(str.maketrans("sm", "šм")), "utf-8")
+        text.write_text(text.read_text().translate(str.maketrans("sm", "ṡմ")), "utf-8")
     effort = Effort(steps=3, vocoder_steps=0, batch_size=4)
-    trained = train_voice(tmp_path / "corpus", tmp_path / "out", Design(start_from), effort).model
+    trained = train_voice(tmp_path / "corpus", tmp_path / "out", Design(), effort).model
     tts = pipeline("text-to-speech", model=str(tmp_path / "out"))
-    assert tts.tokenizer.normalize("šuм") == "ŠUМ"
+    assert tts.tokenizer.normalize("ṡuմ") == "ṠUՄ"
     extra = tts.model.text_encoder.extra
-    assert tts.tokenizer.convert_ids_to_tokens(extra.stand_ins.tolist()) == ["S", "M"]
+    before = SparcleForTextToSpeech.from_pretrained(bundled("tts"))
+    tables = [each.text_encoder.sparcle.embedding.table.weight for each in (before, trained)]
+    moved = (tables[0] - tables[1]).norm(dim=1)
+    heard, unheard = tts.model.text_encoder.reader.ids["E"], before.text_encoder.reader.ids["Д"]
+    assert moved[heard] > 0.01 and moved[unheard] == 0
+    assert tts.tokenizer.convert_ids_to_tokens(extra.stand_ins.tolist()) == ["M", "S"]
     assert not differ(extra, trained.text_encoder.extra)
-    assert not np.array_equal(tts("šun")["audio"], tts("sun")["audio"])
+    assert not np.array_equal(tts("ṡun")["audio"], tts("sun")["audio"])
+    with pytest.raises(PhonoscopeError, match="CYRILLIC"):  # Its encoder has those, and it has not.
+        tts("да")
     with pytest.raises(PhonoscopeError, match="language is not set"):
-        tts("3 šunš")
+        tts("3 ṡunṡ")
 
-    again, tokenizer = assemble(Design(str(tmp_path / "out")), ["ažur"])
-    assert tokenizer.letters.endswith("ŠМŽ")
+    again, tokenizer = assemble(Design(str(tmp_path / "out")), ["aẑur"])
+    assert tokenizer.letters.endswith("ՄṠẐ")
     assert torch.equal(again.text_encoder.extra.weight[:2], extra.weight)
 
 

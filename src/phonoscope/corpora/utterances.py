@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from phonoscope.audio import Seconds
 from phonoscope.corpora.rows import build_dataset
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike, find_files, read_text
@@ -20,11 +21,14 @@ MOST_NAMED = 10
 
 @dataclass(frozen=True)
 class Utterance:
+    """`span` is where it lies in a longer recording, in seconds. None is the whole file."""
+
     id: str
     path: Path
     speaker: str
     language: str
     text: str
+    span: tuple[Seconds, Seconds] | None = None
 
 
 def read_transcript(path: Path | None, problems: list[str], audio: Path) -> str:
@@ -37,6 +41,10 @@ def read_transcript(path: Path | None, problems: list[str], audio: Path) -> str:
     if not text:
         problems.append(f"{path} is empty" if path else f"{audio} has no transcript")
     return text
+
+
+def with_path(utterance: Utterance, error: PhonoscopeError) -> str:
+    return str(error) if str(utterance.path) in str(error) else f"{utterance.path}: {error}"
 
 
 def files_ending(folder: PathLike, suffix: str) -> list[Path]:
@@ -59,6 +67,8 @@ def usable(folder: PathLike, found: Iterable[Utterance], problems: list[str]) ->
 
 
 def to_dataset(utterances: Sequence[Utterance]) -> "Dataset":
+    if part := next((each for each in utterances if each.span), None):
+        raise PhonoscopeError(f"{part.path} has timed utterances, and a row takes a whole file.")
     return build_dataset(
         [
             {

@@ -21,7 +21,13 @@ Files = dict[str, Path | bytes]
 
 _WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
 _SETTINGS = ("generation_config.json", "tokenizer_config.json", "special_tokens_map.json")
-_OTHERS = (f"{SHIM}.py", POOLING_FILE, "model.safetensors.index.json", "added_tokens.json")
+_OTHERS = (
+    f"{SHIM}.py",
+    POOLING_FILE,
+    "voice.onnx",
+    "model.safetensors.index.json",
+    "added_tokens.json",
+)
 _SPACE = ("*.py", "index.html", "requirements.txt")
 _CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 _PACKAGE = Path(__file__).parents[1]

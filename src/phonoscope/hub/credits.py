@@ -44,6 +44,11 @@ CORPORA = (
 MODELS = (
     Source("openai/whisper", "Whisper: OpenAI. MIT, and Apache 2.0 on the Hub."),
     Source("facebook/wav2vec2-base", "wav2vec 2.0: Meta. Apache 2.0."),
+    Source(
+        "phonoscope",
+        "The aligner: Phonoscope's own recognizer, under CC BY-NC-SA 4.0. It gave times and phone "
+        "labels, and none of its weights are in this model.",
+    ),
 )
 
 

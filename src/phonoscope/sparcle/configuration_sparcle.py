@@ -20,9 +20,14 @@ PRESETS: dict[str, dict[str, int]] = {
 
 
 class SparcleConfig(CheckpointConfig):
-    """The defaults are the "small" preset. The last three fields record the acoustic targets."""
+    """The defaults are the "small" preset. The last three fields record the acoustic targets.
+
+    Args:
+        languages: Those that have a vector. `language_ids` counts them from 1, and 0 is any.
+    """
 
     model_type = "sparcle"
+    latest_format_version = 2
 
     def __init__(
         self,
@@ -35,6 +40,7 @@ class SparcleConfig(CheckpointConfig):
         intermediate_size: int = 448,
         dropout: float = 0.1,
         max_characters: int = 2048,
+        languages: list[str] | None = None,
         timbre_encoder: str = "spectral",
         timbre_size: int = 32,
         timbre_dropout: float = 0.5,
@@ -53,6 +59,7 @@ class SparcleConfig(CheckpointConfig):
         self.intermediate_size = intermediate_size
         self.dropout = dropout
         self.max_characters = max_characters
+        self.languages = languages or []
         self.timbre_encoder = timbre_encoder
         self.timbre_size = timbre_size
         self.timbre_dropout = timbre_dropout

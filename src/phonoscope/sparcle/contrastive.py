@@ -23,6 +23,7 @@ class Batch(NamedTuple):
     sounded: Tensor  # [N], where in the flattened ids the characters with frames are
     frames: Tensor  # [F, frame_size]
     owners: Tensor  # [F], for each frame its character's index in `sounded`
+    languages: Tensor | None = None  # [phrases]
 
 
 class AttentionPooling(nn.Module):
@@ -57,7 +58,9 @@ class ContrastivePair(nn.Module):
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Unit vectors of the characters that own frames, and of their sounds."""
-        hidden = self.encoder(batch.input_ids, speaker_embeddings=batch.timbres).last_hidden_state
+        hidden = self.encoder(
+            batch.input_ids, speaker_embeddings=batch.timbres, language_ids=batch.languages
+        ).last_hidden_state
         characters = hidden.flatten(0, 1).index_select(0, batch.sounded)
         embeddings = self.encoder.get_input_embeddings()(batch.input_ids.flatten()[batch.sounded])
         sounds = self.pooling(embeddings, batch.frames, batch.owners)

@@ -28,7 +28,10 @@ class CharacterEmbedding(nn.Module):
     def forward(self, input_ids: Tensor, mask: Tensor) -> Tensor:
         embedded = self.table(input_ids) * mask[..., None]
         margin = self.kernel_size // 2
-        windows = functional.pad(embedded, (0, 0, margin, margin)).unfold(1, self.kernel_size, 1)
+        padded = functional.pad(embedded, (0, 0, margin, margin))
+        windows = torch.stack(
+            [padded[:, i : i - 2 * margin or None] for i in range(self.kernel_size)], 3
+        )
         context = functional.gelu(self.convolution(windows.flatten(2)))
         return self.projection(torch.cat([embedded, context], dim=-1))
 
@@ -53,7 +56,7 @@ class SparcleBlock(nn.Module):
 
     def forward(self, hidden: Tensor, rotation: tuple[Tensor, Tensor], bias: Tensor) -> Tensor:
         joined = self.query_key_value(self.attention_norm(hidden))
-        joined = joined.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        joined = joined.reshape(*joined.shape[:2], 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         cosine, sine = (part.to(joined.dtype) for part in rotation)
         turning, value = joined.split([2, 1])
         query, key = turning * cosine + turning.flip(-1) * sine
@@ -77,6 +80,11 @@ class SparcleModel(CheckpointModel):
         super().__init__(config)
         self.embedding = CharacterEmbedding(config)
         self.timbre_projection = nn.Linear(config.timbre_size, config.hidden_size)
+        self.language_table = (
+            nn.Embedding(1 + len(config.languages), config.hidden_size)
+            if config.languages
+            else None
+        )
         self.blocks = nn.ModuleList(SparcleBlock(config) for _ in range(config.num_hidden_layers))
         self.norm = nn.LayerNorm(config.hidden_size)
         self.post_init()
@@ -86,9 +94,17 @@ class SparcleModel(CheckpointModel):
             module.reset_parameters()
         if module is self.timbre_projection:  # Its input has norm 1, so this matches the table.
             nn.init.normal_(self.timbre_projection.weight)
+        if self.language_table is not None and module is self.language_table:
+            nn.init.normal_(self.language_table.weight, std=0.1)
 
     def get_input_embeddings(self) -> nn.Embedding:
         return self.embedding.table
+
+    def language_id(self, language: str) -> int:
+        if language not in self.config.languages:
+            known = ", ".join(self.config.languages) or "none"
+            raise PhonoscopeError(f"The encoder has no language {language!r}. It has {known}.")
+        return 1 + self.config.languages.index(language)
 
     def unfreeze_last(self, blocks: int | Literal["all"]) -> Self:
         """Freeze everything but the last `blocks` blocks. Frozen blocks apply no dropout."""
@@ -115,6 +131,7 @@ class SparcleModel(CheckpointModel):
         speaker_embeddings: Any = None,
         output_hidden_states: bool = False,
         return_dict: bool = True,
+        language_ids: Tensor | None = None,
     ) -> BaseModelOutput | tuple[Any, ...]:
         """
         Args:
@@ -122,6 +139,7 @@ class SparcleModel(CheckpointModel):
             attention_mask: `[batch, characters]`, 0 at padding. By default, padding is id 0.
             speaker_embeddings: Timbre, `[batch, timbre_size]` or one `[timbre_size]` for all, as a
                 tensor or array of any norm. A row of zeros means no timbre.
+            language_ids: `[batch]`, from `language_id`. Without them it goes by the spelling.
 
         Returns:
             `last_hidden_state`, `[batch, characters, hidden_size]`, which is zero at padding.
@@ -135,9 +153,12 @@ class SparcleModel(CheckpointModel):
         mask = input_ids != 0 if attention_mask is None else attention_mask.bool()
         timbre = self._timbre(speaker_embeddings, batch)
         hidden = self.embedding(input_ids, mask)
+        if self.language_table is not None:
+            rows = torch.zeros_like(input_ids[:, 0]) if language_ids is None else language_ids
+            hidden = hidden + self.language_table(rows)[:, None]
         hidden = torch.cat([self.timbre_projection(timbre)[:, None], hidden], dim=1)
         hidden = hidden.to(timbre.dtype)  # Under autocast, the residual stream keeps its precision.
-        visible = torch.cat([timbre.any(dim=1, keepdim=True), mask], dim=1)
+        visible = torch.cat([(timbre != 0).any(dim=1, keepdim=True), mask], dim=1)
         rotation, bias = self._positions(visible, hidden.dtype)
         states = [hidden[:, 1:]]
         for block in self.blocks:
@@ -155,7 +176,7 @@ class SparcleModel(CheckpointModel):
         if speaker_embeddings is None:
             return weight.new_zeros(batch, size)
         timbre = torch.as_tensor(speaker_embeddings, device=weight.device).float()
-        if timbre.shape not in {(size,), (1, size), (batch, size)}:
+        if timbre.shape not in [(size,), (1, size), (batch, size)]:
             raise PhonoscopeError(
                 f"speaker_embeddings has shape {list(timbre.shape)}, but this model takes "
                 f"{size} values for each of the {batch} texts, from the timbre encoder "
@@ -178,17 +199,17 @@ class SparcleModel(CheckpointModel):
         places = torch.arange(visible.shape[1], device=device, dtype=torch.float32)
         angles = places[:, None] * _geometric(1, 10**-1.5, quarter, device)
         cosine, sine = angles.cos(), angles.sin()
-        cosine[0] = 0
-        still = angles.new_ones(len(places), 2 * quarter)
+        is_character = places > 0
+        cosine = cosine * is_character[:, None]
+        still = torch.ones_like(angles).repeat(1, 2)
         rotation = (
             torch.cat([cosine, still, cosine.flip(-1)], dim=-1).to(dtype),
             torch.cat([sine, 0 * still, -sine.flip(-1)], dim=-1).to(dtype),
         )
-        distances = (places[:, None] - places).abs()
-        distances[:, 0] = 0
+        distances = (places[:, None] - places).abs() * is_character
         bias = -_geometric(1 / 2, 1 / 16, heads, device)[:, None, None] * distances
         hidden_score = -1e4  # Finite, so that a row with nothing visible gives no NaN.
-        bias[:, 0, 1:] = hidden_score
+        bias = bias.masked_fill(~is_character[:, None] & is_character, hidden_score)
         return rotation, bias.to(dtype).masked_fill(~visible[:, None, None], hidden_score)
 
 

@@ -9,17 +9,16 @@ from transformers import PreTrainedTokenizer
 from phonoscope.errors import PhonoscopeError
 from phonoscope.text.alphabet import ENGLISH_LETTERS, PAD, symbol_ids
 from phonoscope.text.english import looks_english
-from phonoscope.text.normalization import fit_to_alphabet, is_letter, normalize
+from phonoscope.text.normalization import is_letter, normalize
 from phonoscope.text.numbers import is_english
+from phonoscope.text.reading.corrections import LexiconInput
+from phonoscope.text.reading.writing import Writing
 
 
 class SparcleTokenizer(PreTrainedTokenizer):
     """Ids are padding (0), the space, the marks, then `letters`. There is no unknown token.
 
-    Args:
-        letters: The alphabet, in capitals.
-        language: The num2words code in which numbers are spelled. With None they are refused.
-        dotless_i: Whether ı and i are two letters, as in Turkish.
+    The arguments are those of `Writing`. A call also takes a `lexicon`.
     """
 
     model_input_names: ClassVar[list[str]] = ["input_ids", "attention_mask"]  # type: ignore[misc]
@@ -29,13 +28,17 @@ class SparcleTokenizer(PreTrainedTokenizer):
         letters: str = ENGLISH_LETTERS,
         language: str | None = "en",
         dotless_i: bool = False,
+        taught: str | None = None,
         **kwargs: Any,
     ) -> None:
         self.letters, self.language, self.dotless_i = letters, language, dotless_i
+        self.taught, self.writing = taught, Writing(letters, language, dotless_i, taught)
         self._ids = symbol_ids(letters)
         self._tokens = list(self._ids)
         fixed = {"pad_token": PAD, "split_special_tokens": True, "special_tokens_pattern": "none"}
-        super().__init__(letters=letters, language=language, dotless_i=dotless_i, **kwargs | fixed)
+        super().__init__(
+            letters=letters, language=language, dotless_i=dotless_i, taught=taught, **kwargs | fixed
+        )
 
     @classmethod
     def english(cls) -> Self:
@@ -54,9 +57,9 @@ class SparcleTokenizer(PreTrainedTokenizer):
                 characters.update(normalize(text, language, dotless_i=dotless_i))
         return cls("".join(sorted(filter(is_letter, characters))), language, dotless_i)
 
-    def normalize(self, text: str) -> str:
+    def normalize(self, text: str, lexicon: LexiconInput | None = None) -> str:
         """The text as the model reads it: character i of this is token i."""
-        return fit_to_alphabet(normalize(text, self.language, dotless_i=self.dotless_i), self._ids)
+        return self.writing.normalize(text, lexicon)
 
     @property
     def vocab_size(self) -> int:
@@ -67,6 +70,9 @@ class SparcleTokenizer(PreTrainedTokenizer):
 
     def convert_tokens_to_string(self, tokens: list[str]) -> str:
         return "".join(tokens)
+
+    def tokenize(self, text: str, lexicon: LexiconInput | None = None, **kwargs: Any) -> list[str]:  # type: ignore[override]
+        return list(self.normalize(text, lexicon))
 
     def _tokenize(self, text: str, **kwargs: Any) -> list[str]:
         return list(self.normalize(text))

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 PAD, SPACE = "<pad>", " "
 MARKS = '.,?!;:-"()'
 ENGLISH_LETTERS = "'" + string.ascii_uppercase
+# Small letters are IPA, since spelling is read in capitals. These are the symbols with some data.
+IPA_LETTERS = "abdefhijklmnopqrstuvwxyzæðøŋɑɔɕəɛɜɡɣɤɨɪɬɯɲɹɾʁʃʊʌʎʒʔβθʰːˈˌ˞\u0303"
 
 
 def symbol_ids(letters: Iterable[str] = ENGLISH_LETTERS) -> dict[str, int]:

@@ -8,7 +8,9 @@ from anyascii import anyascii
 
 from phonoscope.errors import PhonoscopeError
 from phonoscope.text.alphabet import MARKS
-from phonoscope.text.numbers import spell_out
+from phonoscope.text.everyday import in_words
+from phonoscope.text.layout import on_one_line
+from phonoscope.text.numbers import is_english, spell_out
 
 MARK_OF_CATEGORY = {"Ps": "(", "Pe": ")", "Pi": '"', "Pf": '"', "Pd": " - "}
 PLAIN_FORMS = str.maketrans(
@@ -16,7 +18,7 @@ PLAIN_FORMS = str.maketrans(
     | dict.fromkeys("„″*", '"')  # Asterisks set off emphasis, much as quotation marks do.
     | dict.fromkeys("‐‑-", "-")
     | dict.fromkeys("।॥።۔։", ".")
-    | {"_": " ", "•": " - ", "|": ",", "¿": '"', "¡": '"', "\u200b": " "}
+    | {"•": " - ", "|": ",", "¿": '"', "¡": '"', "\u200b": " "}
     | {fraction: f" {fraction}" for fraction in "¼½¾⅓⅔⅛⅜⅝⅞"}
 )
 
@@ -26,14 +28,17 @@ def normalize(text: str, language: str | None, *, dotless_i: bool = False) -> st
 
     With `dotless_i`, as in Turkish, the capital of i is İ, and I is that of ı.
     """
-    plain = unicodedata.normalize("NFKC", text.translate(PLAIN_FORMS)).translate(PLAIN_FORMS)
+    plain = unicodedata.normalize("NFKC", on_one_line(text).translate(PLAIN_FORMS)).translate(
+        PLAIN_FORMS
+    )
     plain = " ".join(plain.split())
     plain = "".join(each for each in plain if unicodedata.category(each) not in ("Cf", "Cc"))
-    plain = spell_out(plain, language).replace("i", "İ" if dotless_i else "i")
+    plain = in_words(plain) if is_english(language) else plain
+    plain = spell_out(plain.replace("_", " "), language).replace("i", "İ" if dotless_i else "i")
     plain = "".join(map(_plain_mark, plain.upper()))
     plain = re.sub(r"(?<!\w)'(\w(?:[^']|\b'\b){0,500}?)'(?!\w)", r'"\1"', plain)
     plain = unicodedata.normalize("NFC", " ".join(plain.split()))
-    if not any(each.isalpha() for each in plain):
+    if not any(each.isalpha() or unicodedata.category(each) == "Co" for each in plain):
         raise PhonoscopeError(
             f"The text {text[:40]!r} has no letters or numbers to read."
             if text.strip()

@@ -1,5 +1,6 @@
 """Putting together the model that training starts from, and giving it its voices."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from phonoscope.audio import load_audio
 from phonoscope.checkpoint import CheckpointConfig, binding_license
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import bundled
@@ -15,6 +17,7 @@ from phonoscope.loading import load_model
 from phonoscope.sparcle import SparcleModel, SparcleTokenizer
 from phonoscope.sparcle.contrastive import load_with_head
 from phonoscope.sparcle.timbre import average_timbre
+from phonoscope.text.alphabet import ENGLISH_LETTERS
 from phonoscope.text.numbers import is_english
 from phonoscope.tts.configuration_tts import BACKENDS, TEXT_ENCODERS, SparcleTtsConfig
 from phonoscope.tts.data.analysis import AnalyzedUtterance
@@ -26,7 +29,8 @@ DEFAULT, NEW = "default", "new"
 UNFROZEN_BLOCKS = 7
 UTTERANCES_FOR_TIMBRE, UTTERANCES_FOR_PROFILE = 10, 200
 VOCODER_FIELDS = (
-    "hidden_size", "decoder_layers", "unit_backbone", "unit_backbone_size", "unit_layer",
+    "sampling_rate", "denoises", "hidden_size", "decoder_layers",
+    "unit_backbone", "unit_backbone_size", "unit_layer",
     "unit_count", "unit_size",
 )  # fmt: skip
 
@@ -68,6 +72,13 @@ class Design:
         if self.vocoder != NEW:
             self.refuse(("unit_backbone", "unit_layer"), "a trained vocoder. Add --vocoder new")
 
+    @property
+    def source(self) -> str | None:
+        """The model to adapt. That is the bundled one, unless other parts are asked for."""
+        has_own_parts = self.sparcle or self.vocoder or self.timbre is False
+        is_usual = self.backend in (None, "parrot") and self.text_encoder in (None, "sparcle")
+        return self.start_from or (DEFAULT if is_usual and not has_own_parts else None)
+
     def refuse(self, names: Sequence[str], reason: str) -> None:
         if given := [name for name in names if getattr(self, name) is not None]:
             raise PhonoscopeError(f"{_flag(given[0])} does not go with {reason}.")
@@ -81,7 +92,7 @@ def assemble(
     design: Design, texts: Sequence[str]
 ) -> tuple[SparcleForTextToSpeech, SparcleTokenizer]:
     """A model with no voices of its own yet. It can read `texts`, whatever their alphabet."""
-    model, tokenizer = _trained(design) if design.start_from else _fresh(design, texts)
+    model, tokenizer = _trained(design) if design.source else _fresh(design, texts)
     if (sparcle := model.text_encoder.sparcle) is None:
         design.refuse(("unfreeze", "sparcle"), f"the {model.config.text_encoder} text encoder")
     else:
@@ -89,6 +100,8 @@ def assemble(
         sparcle.unfreeze_last(usual if design.unfreeze is None else design.unfreeze)
     if texts and model.config.text_encoder != "phonemes":
         tokenizer = _take_on_writing(model, tokenizer, texts, design.language)
+    if sparcle and design.unfreeze != 0 and not model.config.is_english:
+        sparcle.embedding.table.requires_grad_(True)
     return model, tokenizer
 
 
@@ -103,9 +116,21 @@ def _take_on_writing(
     new = "".join(letter for letter in corpus.letters if letter not in tokenizer.letters)
     if new and not (config.is_english and was_english):
         model.text_encoder.add_letters(new)
-        config.extra_letters += new
     dotless_i = corpus.dotless_i or (tokenizer.dotless_i and not config.is_english)
-    return SparcleTokenizer(config.letters + config.extra_letters, corpus.language, dotless_i)
+    letters, taught = config.letters + config.extra_letters, None
+    if reads_ipa := tokenizer.writing.reads_ipa:  # It knows many scripts, and the voice but one.
+        scripts = {*map(_script, corpus.letters + (tokenizer.taught or "") * (not was_english))}
+        in_use = (each for each in letters if _script(each) in scripts and not each.islower())
+        taught = ENGLISH_LETTERS if config.is_english else "".join(in_use)
+    config.uses_dictionary = config.is_english and reads_ipa
+    if (sparcle := model.text_encoder.sparcle) and not keeps_its_own:
+        knows_english = config.is_english and "en" in sparcle.config.languages
+        config.language_id = sparcle.language_id("en") if knows_english else 0
+    return SparcleTokenizer(letters, corpus.language, dotless_i, taught)
+
+
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0]
 
 
 def _load(name: str) -> SparcleForTextToSpeech:
@@ -126,6 +151,7 @@ def _trained(design: Design) -> tuple[SparcleForTextToSpeech, SparcleTokenizer]:
                 f"{design.start_from} was trained with {name.replace('_', ' ')} {value}, which "
                 "adapting cannot change. Leave out that option, or --from."
             )
+    config.intones, config.shortest_symbol = True, 0
     config.scores, config.pace, config.license = {}, 1.0, binding_license([config])
     return source, SparcleTokenizer.from_pretrained(str(source.name_or_path))
 
@@ -196,7 +222,9 @@ def set_voices(
         )
         if encoder := model.timbre_encoder:
             heard = _spread(by_speaker[name], UTTERANCES_FOR_TIMBRE)
-            timbre = average_timbre([encoder(analyzed.waveform().numpy()) for analyzed in heard])
+            timbre = average_timbre(
+                [encoder(load_audio(analyzed.utterance.path)) for analyzed in heard]
+            )
             voices[name] = torch.cat([voices[name], torch.from_numpy(timbre)])
     model.config.voices = list(voices)
     model.voice_vectors = torch.stack([*voices.values()])

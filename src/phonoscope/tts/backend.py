@@ -1,20 +1,26 @@
 """What a back end is: the part that turns encoded text into sound."""
 
+from typing import NamedTuple
+
 from torch import Tensor, nn
+
+
+class Delivery(NamedTuple):
+    """`rise` and `emphasis` are a `Phrase`'s. At a `speed` of 2 it takes half the time."""
+
+    rise: Tensor
+    emphasis: Tensor
+    speed: Tensor
 
 
 class Backend(nn.Module):
     """Built from a `SparcleTtsConfig`."""
 
-    def synthesize(
-        self, vectors: Tensor, mask: Tensor, profiles: Tensor, speed: float
-    ) -> list[Tensor]:
-        """One 16 kHz waveform, without padding, for each sentence.
+    def synthesize(self, vectors: Tensor, profile: Tensor, delivery: Delivery) -> Tensor:
+        """`[samples]` of one sentence.
 
         Args:
-            vectors: `[batch, symbols, hidden_size]`, from the text encoder.
-            mask: `[batch, symbols]`, false at padding.
-            profiles: `[batch, PROFILE_SIZE]`, the voices.
-            speed: 2 speaks in half the time that the config's `pace` analyses.
+            vectors: `[1, symbols, hidden_size]`, from the text encoder.
+            profile: `[1, PROFILE_SIZE]`, the voice.
         """
         raise NotImplementedError

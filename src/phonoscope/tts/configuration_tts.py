@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from phonoscope.audio import SAMPLE_RATE
 from phonoscope.checkpoint import CheckpointConfig
 from phonoscope.text.alphabet import ENGLISH_LETTERS
-from phonoscope.tts.units import DEFAULT_BACKBONE, DEFAULT_LAYER
+from phonoscope.tts.parrot.units import DEFAULT_BACKBONE, DEFAULT_LAYER
 
+VOICE_RATE = 24_000
 BACKENDS = ("parrot", "vits")
 TEXT_ENCODERS = ("sparcle", "characters", "phonemes")
 
@@ -20,6 +20,11 @@ class SparcleTtsConfig(CheckpointConfig):
         is_english: Whether initials are said by their English names.
         sparcle: The SPARCLE encoder's configuration, if that is the text encoder.
         use_timbre: Whether SPARCLE is told the voice. The back end always is.
+        language_id: Which of SPARCLE's language vectors it reads with.
+        uses_dictionary: Whether English words are read from CMUdict, and not from their letters.
+        intones: Whether questions are made to rise, and exclamations to stand out.
+        denoises: Whether recordings lose their steady noise before they are analysed.
+        shortest_symbol: In latent frames. With 0, a space or a silent letter may take no time.
         unit_temperature: 0 takes the likeliest unit, and 1 the average of the likely ones.
         unit_share: How far the predicted latent is drawn towards that unit. 1 speaks units alone.
         articulation: Stretches the predicted latents, which as averages are fainter than speech's.
@@ -30,7 +35,7 @@ class SparcleTtsConfig(CheckpointConfig):
     """
 
     model_type = "sparcle-tts"
-    latest_format_version = 2
+    latest_format_version = 3
 
     def __init__(
         self,
@@ -42,14 +47,19 @@ class SparcleTtsConfig(CheckpointConfig):
         is_english: bool = True,
         sparcle: dict[str, Any] | None = None,
         use_timbre: bool = True,
-        sampling_rate: int = SAMPLE_RATE,
+        language_id: int = 0,
+        uses_dictionary: bool = False,
+        sampling_rate: int = VOICE_RATE,
+        intones: bool = True,
+        denoises: bool = True,
+        shortest_symbol: int = 0,
         hidden_size: int = 256,
         dropout: float = 0.2,
         text_layers: int = 4,
         frame_layers: int = 5,
         decoder_layers: int = 7,
         unit_backbone: str = DEFAULT_BACKBONE,
-        unit_backbone_size: int = 768,
+        unit_backbone_size: int = 512,
         unit_layer: int = DEFAULT_LAYER,
         unit_count: int = 1000,
         unit_size: int = 96,
@@ -70,7 +80,12 @@ class SparcleTtsConfig(CheckpointConfig):
         self.is_english = is_english
         self.sparcle = sparcle
         self.use_timbre = use_timbre
+        self.language_id = language_id
+        self.uses_dictionary = uses_dictionary
         self.sampling_rate = sampling_rate
+        self.intones = intones
+        self.denoises = denoises
+        self.shortest_symbol = shortest_symbol
         self.hidden_size = hidden_size
         self.dropout = dropout
         self.text_layers = text_layers
@@ -89,6 +104,9 @@ class SparcleTtsConfig(CheckpointConfig):
         self.pace = pace
         self.vits = vits
         super().__init__(**kwargs)
+        if self.format_version < 3:
+            self.intones = self.denoises = False
+            self.shortest_symbol = 1
         if self.format_version == 1:  # It predicted no latents, and spoke units as they were.
             self.unit_share, self.articulation, self.sharpening = 1.0, 1.0, 0.0
             self.is_english = letters == ENGLISH_LETTERS

@@ -39,9 +39,9 @@ class Block(nn.Module):
         self.contract = nn.Linear(2 * width, width)
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, hidden: Tensor, mask: Tensor, style: Tensor | None) -> Tensor:
+    def forward(self, hidden: Tensor, mask: Tensor | None, style: Tensor | None) -> Tensor:
         # Seen as a channels-last image, the sequence is convolved without being copied.
-        image = (hidden * mask)[:, None].permute(0, 3, 1, 2)
+        image = (hidden if mask is None else hidden * mask)[:, None].permute(0, 3, 1, 2)
         mixed = self.norm(self.mix(image).permute(0, 2, 3, 1).flatten(1, 2))
         if self.modulation is not None:
             gain, shift = self.modulation(style)[:, None].chunk(2, dim=-1)
@@ -61,8 +61,8 @@ class Stack(nn.Module):
         )
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, hidden: Tensor, mask: Tensor, style: Tensor | None = None) -> Tensor:
-        weights = mask[..., None].to(hidden.dtype)
+    def forward(self, hidden: Tensor, mask: Tensor | None, style: Tensor | None = None) -> Tensor:
+        weights = None if mask is None else mask[..., None].to(hidden.dtype)
         for block in self.blocks:
             hidden = block(hidden, weights, style)
         return self.norm(hidden)

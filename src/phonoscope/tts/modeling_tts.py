@@ -2,42 +2,30 @@
 
 import copy
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
-from numbers import Real
 from pathlib import Path
 from typing import Any, ClassVar
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import GenerationConfig, GenerationMixin
 
-from phonoscope.audio import SAMPLE_RATE, AudioInput, open_audio
+from phonoscope.audio import SAMPLE_RATE, AudioInput, Samples, open_audio
 from phonoscope.checkpoint import CompleteModel
 from phonoscope.errors import PhonoscopeError
-from phonoscope.sparcle.timbre import (
-    LONGEST_REFERENCE,
-    SHORTEST_REFERENCE,
-    TimbreEncoder,
-    load_timbre_encoder,
-)
+from phonoscope.sparcle.timbre import LONGEST_REFERENCE, TimbreEncoder, load_timbre_encoder
+from phonoscope.synthesis.phrases import Phrase, check_speed, rest_samples
 from phonoscope.text.alphabet import PAD, symbol_ids
-from phonoscope.tts.backend import Backend
+from phonoscope.tts.backend import Backend, Delivery
 from phonoscope.tts.configuration_tts import SparcleTtsConfig
-from phonoscope.tts.frontend.initials import with_letter_names
-from phonoscope.tts.frontend.sentences import Gap, Sentence
-from phonoscope.tts.frontend.text_encoder import TextEncoder, pad_rows
+from phonoscope.tts.data.sounds import measure, read_sound
 from phonoscope.tts.parrot.backend import Parrot
-from phonoscope.tts.source_filter import analyze
+from phonoscope.tts.text_encoder import TextEncoder
 from phonoscope.tts.voices import PROFILE_SIZE, measure_profile
 
 MOST_CHARACTERS = 200_000  # About four hours of speech, which is held in memory.
-SLOWEST, FASTEST = 0.25, 3.0
-SENTENCES_AT_ONCE = 8
-SECONDS_BETWEEN_SENTENCES = 0.25
 # The pipeline adds settings that are meant for language models.
 PIPELINE_ARGUMENTS = {"generation_config", *GenerationConfig().to_dict()}
 
@@ -89,19 +77,14 @@ class SparcleForTextToSpeech(CompleteModel, GenerationMixin):
             raise PhonoscopeError(
                 f"Unknown voice {voice!r}. Give a recording, or one of: {', '.join(known)}."
             )
-        recording = open_audio(voice)
-        waveform = np.zeros(0, np.float32)
-        for block in recording.blocks():
-            waveform = np.concatenate([waveform, block])[:LONGEST_REFERENCE]
-            if len(waveform) == LONGEST_REFERENCE:
-                break
+        recording, longest = open_audio(voice), LONGEST_REFERENCE / SAMPLE_RATE
         try:
-            if len(waveform) < SHORTEST_REFERENCE:
-                raise PhonoscopeError("it is too short to show one.")
-            timbre = (
-                [torch.from_numpy(self.timbre_encoder(waveform))] if self.timbre_encoder else []
+            sound, encoder = (
+                read_sound(recording, self.config.sampling_rate, longest),
+                self.timbre_encoder,
             )
-            profile = measure_profile([analyze(torch.from_numpy(waveform))])
+            timbre = [torch.from_numpy(encoder(sound.narrow))] if encoder else []
+            profile = measure_profile([measure(sound, self.config)])
         except PhonoscopeError as error:
             raise PhonoscopeError(f"Cannot take a voice from {recording.name}: {error}") from error
         return torch.cat([profile, *timbre]).to(self.voice_vectors)
@@ -130,12 +113,13 @@ class SparcleForTextToSpeech(CompleteModel, GenerationMixin):
             speaker_embeddings: In place of `voice`, results of `embed_voice`: one, or one a text.
             speed: 2 speaks in half the time.
         """
+        if "lexicon" in others:
+            raise PhonoscopeError("A lexicon is the tokenizer's: put it in preprocess_params.")
         if unknown := set(others) - PIPELINE_ARGUMENTS:
             raise PhonoscopeError(
                 f"Unknown option {min(unknown)!r}. Choose from voice, speaker_embeddings, speed."
             )
-        if not (isinstance(speed, Real) and SLOWEST <= float(speed) <= FASTEST):
-            raise PhonoscopeError(f"The speed must be {SLOWEST} to {FASTEST}, not {speed!r}.")
+        check_speed(speed)
         if input_ids.shape[1] > MOST_CHARACTERS:
             raise PhonoscopeError(
                 f"The text has {input_ids.shape[1]} characters. "
@@ -146,13 +130,43 @@ class SparcleForTextToSpeech(CompleteModel, GenerationMixin):
         kept = input_ids if attention_mask is None else input_ids * attention_mask
         alphabet = list(symbol_ids(self.config.letters + self.config.extra_letters))
         written = ("".join(alphabet[each] for each in row) for row in kept.tolist())
-        texts = [Sentence.parse(text.replace(PAD, "")) for text in written]
-        if self.config.is_english:
-            texts = [with_letter_names(text) for text in texts]
-        parts = [[text.part(*span) for span in text.spans()] for text in texts]
-        owners = [row for row, sentences in enumerate(parts) for _ in sentences]
-        spoken = iter(model._speak([each for row in parts for each in row], voices[owners], speed))
-        return {"audio": [_join(row, list(islice(spoken, len(row))), speed) for row in parts]}
+        reader, audio = self.text_encoder.reader, []
+        for text, vector in zip(written, voices, strict=True):
+            phrases = reader.phrases(text.replace(PAD, ""))
+            audio.append(
+                torch.cat([model._after_its_rest(each, vector, speed) for each in phrases])
+            )
+        return {"audio": audio}
+
+    @torch.no_grad()
+    def stream(
+        self, text: str, *, voice: AudioInput | None = None, speed: float = 1.0
+    ) -> Iterator[Samples]:
+        """Samples for each sentence in turn. `text` is what the tokenizer's `normalize` gives."""
+        check_speed(speed)
+        vector = self.embed_voice(voice)
+        for phrase in self.text_encoder.reader.phrases(text):
+            yield self._after_its_rest(phrase, vector, speed).cpu().numpy()
+
+    def speak(
+        self,
+        ids: Tensor,
+        gaps: Tensor,
+        rise: Tensor,
+        emphasis: Tensor,
+        voice: Tensor,
+        speed: Tensor,
+    ) -> Tensor:
+        """`[samples]` of one `Phrase`. This is what an exported graph does."""
+        vectors = self.text_encoder(ids[None], gaps[None], voice[None])
+        delivery = Delivery(rise, emphasis, speed)
+        return self.backend.synthesize(vectors, voice[None, :PROFILE_SIZE], delivery).clamp(-1, 1)
+
+    def _after_its_rest(self, phrase: Phrase, voice: Tensor, speed: float) -> Tensor:
+        ids, gaps = (torch.from_numpy(each).to(voice.device) for each in phrase.spelling)
+        rise, emphasis, pace = map(voice.new_tensor, (phrase.rise, phrase.emphasis, float(speed)))
+        samples = self.speak(ids, gaps, rise, emphasis, voice, pace)
+        return functional.pad(samples, (rest_samples(phrase, self.config.sampling_rate, speed), 0))
 
     def _voices(self, voice: AudioInput | None, embeddings: Any, batch: int) -> Tensor:
         if embeddings is None:
@@ -169,27 +183,6 @@ class SparcleForTextToSpeech(CompleteModel, GenerationMixin):
                 f"{size} finite values for each text, from its embed_voice method."
             )
         return vectors.expand(batch, size)
-
-    def _speak(self, sentences: Sequence[Sentence], voices: Tensor, speed: float) -> list[Tensor]:
-        spellings = [self.text_encoder.spell(sentence) for sentence in sentences]
-        by_length = sorted(range(len(sentences)), key=lambda index: len(spellings[index].ids))
-        waveforms: dict[int, Tensor] = {}
-        for first in range(0, len(by_length), SENTENCES_AT_ONCE):
-            chosen = by_length[first : first + SENTENCES_AT_ONCE]
-            columns = zip(*(spellings[index] for index in chosen), strict=True)
-            ids, gaps = (pad_rows(column).to(self.device) for column in columns)
-            vectors = self.text_encoder(ids, gaps, voices[chosen])
-            profiles = voices[chosen, :PROFILE_SIZE]
-            spoken = self.backend.synthesize(vectors, ids != 0, profiles, speed)
-            waveforms.update(zip(chosen, spoken, strict=True))
-        return [waveforms[index] for index in range(len(sentences))]
-
-
-def _join(sentences: Sequence[Sentence], waveforms: Sequence[Tensor], speed: float) -> Tensor:
-    rest = round(SECONDS_BETWEEN_SENTENCES * SAMPLE_RATE / speed)
-    rests = [0, *(rest * (sentence.gaps[0] >= Gap.STOP) for sentence in sentences[1:])]
-    padded = [functional.pad(each, (rest, 0)) for each, rest in zip(waveforms, rests, strict=True)]
-    return torch.cat(padded).clamp(-1, 1)
 
 
 def _build_backend(config: SparcleTtsConfig) -> Backend:

@@ -1,7 +1,7 @@
 """What a back end's trainer is given."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from phonoscope.tts.data.spans import Span
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
 
 SPARCLE_RATE_SHARE = 0.1
+LETTER_RATE = 0.011
 
 Progress = Callable[[str, int, int], None]  # stage, done, total
 
@@ -25,6 +26,7 @@ class Run:
         analyses: All the audio. Its text must not be learned from.
         spans: The transcribed speech that the budget allows.
         voices: Each speaker's voice vector.
+        weights: How much more often than others some speakers are heard.
         steps: For whatever learns from text. None leaves it to the back end, as for the next two.
         vocoder_steps: For whatever learns from audio alone.
         adapting: The text side is already trained, so it learns gently.
@@ -36,6 +38,7 @@ class Run:
     analyses: Sequence[AnalyzedUtterance]
     spans: Sequence[Span]
     voices: Mapping[str, Tensor]
+    weights: Mapping[str, float] = field(default_factory=dict)
     steps: int | None = None
     vocoder_steps: int | None = None
     batch_size: int | None = None
@@ -62,6 +65,9 @@ class Run:
             **settings,
         )
 
+    def weight(self, analyzed: AnalyzedUtterance) -> float:
+        return self.weights.get(analyzed.utterance.speaker, 1.0)
+
     def loop_options(self, stage: str) -> dict[str, Any]:
         """Keyword arguments for `phonoscope.training.train`."""
 
@@ -78,13 +84,22 @@ class Run:
 
 
 def parameter_groups(
-    model: SparcleForTextToSpeech, trained: nn.Module, rate: float
+    model: SparcleForTextToSpeech,
+    trained: nn.Module,
+    rate: float,
+    share: float = SPARCLE_RATE_SHARE,
 ) -> list[dict[str, Any]]:
-    """The parameters of `trained`. SPARCLE's learn slowly, lest they lose what they know."""
-    sparcle = set(model.text_encoder.sparcle.parameters() if model.text_encoder.sparcle else [])
+    """The parameters of `trained`. SPARCLE's learn slowly, lest they lose what they know.
+
+    Outside English its letters learn fast: a rare one, such as Ü, starts too like its bare form.
+    """
+    encoder = model.text_encoder.sparcle
+    sparcle = set(encoder.parameters() if encoder else [])
+    letters = {encoder.embedding.table.weight} if encoder and not model.config.is_english else set()
     learning = [weight for weight in trained.parameters() if weight.requires_grad]
     groups = [
         {"params": [weight for weight in learning if weight not in sparcle], "lr": rate},
-        {"params": [w for w in learning if w in sparcle], "lr": rate * SPARCLE_RATE_SHARE},
+        {"params": [w for w in learning if w in sparcle - letters], "lr": rate * share},
+        {"params": [w for w in learning if w in letters], "lr": LETTER_RATE, "weight_decay": 0},
     ]
     return [group for group in groups if group["params"]]

@@ -11,24 +11,26 @@ import torch
 
 from phonoscope.checkpoint import refuse_foreign_files
 from phonoscope.corpora.names import corpus_name
-from phonoscope.corpora.recordings import read_transcribed
 from phonoscope.corpora.splits import without_held_out
 from phonoscope.corpora.utterances import Utterance
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike, atomic_folder, explain_os_errors, refuse_existing
-from phonoscope.sparcle.aligner import DEFAULT_ALIGNER
+from phonoscope.sparcle.alignment import DEFAULT_ALIGNER, read_sentences
 from phonoscope.training import Schedule, start_accelerator
 from phonoscope.tts.assembly import NEW, Design, assemble, set_voices
 from phonoscope.tts.data.analysis import AnalyzedUtterance, Analyzer, readable
 from phonoscope.tts.data.selection import listed_for_testing, within_budget, without_sentences_of
 from phonoscope.tts.data.spans import cut
+from phonoscope.tts.export import save_graph
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
 from phonoscope.tts.parrot.backend import Parrot
 from phonoscope.tts.parrot.training import train_parrot
+from phonoscope.tts.parrot.units import Codebook
 from phonoscope.tts.runs import Progress, Run
-from phonoscope.tts.units import Codebook
 
 STATE_FOLDER = "training-state"
+# Of the words, in each further copy of an utterance: without a dictionary, and with one.
+IPA_SHARES = {False: (0.0, 0.0, 0.5), True: (0.5, 0.8, 0.95)}
 MOST_HOURS = 100  # Utterances are held in memory: 91 MB an hour.
 
 
@@ -67,6 +69,7 @@ def train_voice(
     design: Design = Design(),  # noqa: B008
     effort: Effort = Effort(),
     *,
+    tiers: Sequence[str] = (),
     overwrite: bool = False,
     progress: Progress = lambda stage, done, total: None,
 ) -> Trained:
@@ -78,7 +81,8 @@ def train_voice(
     if design.vocoder == NEW and effort.vocoder_steps == 0:
         raise PhonoscopeError("A new vocoder cannot speak after 0 steps.")
     accelerator = start_accelerator()
-    utterances = read_transcribed(corpus)
+    with accelerator.main_process_first():
+        utterances = read_sentences(corpus, tiers)
     tested = listed_for_testing(corpus, utterances)
     utterances = without_sentences_of(tested, without_held_out(utterances, lambda each: each.id))
     torch.manual_seed(effort.seed)
@@ -93,10 +97,12 @@ def train_voice(
         analyses = _analyses(model, analyzer, list(durations), design, effort, progress)
     del analyzer
     learned = [analyzed for analyzed in analyses if analyzed.utterance in budget]
-    spans = [span for analyzed in learned for span in cut(analyzed, model.text_encoder)]
+    shares = IPA_SHARES[model.config.uses_dictionary] if tokenizer.writing.reads_ipa else ()
+    reader, language = model.text_encoder.reader, model.config.language_id
+    spans = [s for a in learned for s in cut(a, reader, ipa_shares=shares, language_id=language)]
     if not spans:
         raise PhonoscopeError(f"No recording of {corpus} within the budget could be aligned.")
-    described = (design, effort, [(t.utterance.id, t.text, t.seconds) for t in analyses])
+    described = (design, effort, [(a.utterance.id, a.timed.text, a.seconds) for a in analyses])
     run = Run(
         analyses,
         spans,
@@ -104,7 +110,7 @@ def train_voice(
         steps=effort.steps,
         vocoder_steps=effort.vocoder_steps,
         batch_size=effort.batch_size,
-        adapting=design.start_from is not None,
+        adapting=design.source is not None,
         fresh_vocoder=design.vocoder == NEW,
         seed=effort.seed,
         precision=effort.precision,
@@ -127,6 +133,7 @@ def train_voice(
         with atomic_folder(output, overwrite=True) as folder:
             model.save_pretrained(folder)
             tokenizer.save_pretrained(folder)
+            save_graph(model, folder)
         shutil.rmtree(output / STATE_FOLDER)
     return Trained(
         model.cpu().eval(), len(learned), sum(analyzed.seconds for analyzed in learned) / 60

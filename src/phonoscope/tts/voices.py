@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from phonoscope.errors import PhonoscopeError
-from phonoscope.tts.source_filter import ENVELOPE, FRAME_SIZE, PERIODICITY, PITCH, VOICING
+from phonoscope.tts.vocoder.frames import ENVELOPE, FRAME_SIZE, PERIODICITY, PITCH, VOICING
 
 PROFILE_SIZE = 2 * FRAME_SIZE
 FEWEST_VOICED_FRAMES = 10

@@ -14,7 +14,6 @@ from phonoscope.backbone.cache import Shard
 from phonoscope.corpora.utterances import Utterance
 from phonoscope.errors import PhonoscopeError
 from phonoscope.sparcle import SparcleTokenizer
-from phonoscope.sparcle.aligner import DEFAULT_ALIGNER
 from phonoscope.sparcle.pretraining.batches import MARK_IDS, PhraseSampler
 from phonoscope.sparcle.pretraining.extraction import TargetExtractor, TargetOptions
 from phonoscope.sparcle.pretraining.procedure import STATE_FILE, Recipe, fit, hold_back, pretrain
@@ -63,13 +62,13 @@ def test_another_script_trains_and_loads_in_the_stock_pipeline(trained):
 def test_bad_utterances_are_named_and_do_not_end_the_run(trained):
     broken, wrong = (trained / "model" / "skipped.txt").read_text(encoding="utf-8").splitlines()
     assert "broken.wav" in broken
-    assert "wrong.opus: The transcript does not match" in wrong
+    assert "wrong.opus" in wrong and "transcript does not" in wrong
 
 
 def test_a_model_is_replaced_only_when_asked_and_its_targets_are_reused(
     corpus, trained, tmp_path, monkeypatch
 ):
-    monkeypatch.delattr(TargetExtractor, "aligner")
+    monkeypatch.delattr(TargetExtractor, "_write_shard")
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(PhonoscopeError, match="already exists"):
         pretrain([corpus], tmp_path, TINY, cache=trained / "cache")
@@ -88,12 +87,13 @@ def test_an_edited_transcript_is_not_served_from_the_cache(corpus, trained):
     assert "wrong.opus" not in (output / "skipped.txt").read_text(encoding="utf-8")
 
 
-def test_frames_from_the_aligners_own_pass_are_the_backbones(takes, tmp_path):
-    (path, text), options = takes[0], TargetOptions(DEFAULT_ALIGNER, 2)
+def test_a_ctc_model_can_align_and_the_frames_are_the_backbones(takes, tmp_path):
+    (path, text), options = takes[0], TargetOptions(layer=2, aligner="facebook/wav2vec2-base-960h")
     extractor = TargetExtractor(SparcleTokenizer.english(), options, tmp_path)
     targets = AcousticTargets(extractor.extract([Utterance("1", path, "a", "eng", text)]))
     stored = torch.tensor(targets.read(0)[2]).float()
     direct = extractor.backbone(torch.from_numpy(load_audio(path))[None])[0]
+    direct = torch.nn.functional.layer_norm(direct, direct.shape[1:])
     shifts = direct.unfold(0, len(stored), 1).mT  # the stored frames start at the first letter
     assert torch.cosine_similarity(stored, shifts, dim=-1).mean(1).max() > 0.97
 
@@ -136,9 +136,8 @@ def planted(tmp_path_factory):
         "characters": np.stack([ids.ravel(), 2 * np.arange(ids.size)], axis=1),
         "timbres": np.ones((100, 4), np.float32),
     }
-    shard.write(
-        arrays, {"ids": texts, "speakers": ["a"] * 100, "lengths": [24] * 100, "skipped": []}
-    )
+    each = {"speakers": "a", "languages": "el", "lengths": 24, "is_spelled": True}
+    shard.write(arrays, {"ids": texts, "skipped": []} | {k: [v] * 100 for k, v in each.items()})
     return AcousticTargets([shard]), len(tokenizer)
 
 

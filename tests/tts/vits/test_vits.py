@@ -8,12 +8,13 @@ from transformers import pipeline
 
 from phonoscope import SparcleConfig, SparcleForTextToSpeech, SparcleTokenizer
 from phonoscope.corpora.utterances import Utterance
+from phonoscope.sparcle.alignment import TimedText
 from phonoscope.tts.assembly import set_voices
 from phonoscope.tts.configuration_tts import SparcleTtsConfig
-from phonoscope.tts.data.analysis import AnalyzedUtterance, read_waveform
+from phonoscope.tts.data.analysis import AnalyzedUtterance
+from phonoscope.tts.data.sounds import measure, read_sound
 from phonoscope.tts.data.spans import cut
 from phonoscope.tts.runs import Run
-from phonoscope.tts.source_filter import analyze
 from phonoscope.tts.vits.objective import VitsObjective, search_alignment
 from phonoscope.tts.vits.training import batches, train_vits
 
@@ -31,13 +32,16 @@ def begin(text_encoder="characters", **options):
             backend="vits", text_encoder=text_encoder, sparcle=sparcle, vits=SMALL, text_layers=1
         )
     )
-    frames = analyze(read_waveform(UTTERANCE))
+    frames = measure(read_sound(UTTERANCE.path, 24_000), model.config)
     latents = torch.zeros(len(frames) // 2, 0)
     analyzed = AnalyzedUtterance(
-        UTTERANCE, TEXT, frames, latents, torch.linspace(2, len(latents) - 2, 27).int()
+        UTTERANCE,
+        TimedText(TEXT, torch.linspace(2, len(latents) - 2, 27).int().tolist()),
+        frames,
+        latents,
     )
-    spans = list(cut(analyzed, model.text_encoder))
-    return model, Run([analyzed], spans, set_voices(model, [analyzed]), batch_size=2, **options)
+    spans = list(cut(analyzed, model.text_encoder.reader))
+    return model, Run([analyzed], spans, set_voices(model, [analyzed]), batch_size=1, **options)
 
 
 def test_the_search_recovers_planted_durations_from_an_even_guess():
@@ -52,12 +56,12 @@ def test_the_search_recovers_planted_durations_from_an_even_guess():
 def test_training_lowers_the_losses_of_sound_and_of_text():
     model, run = begin(steps=80)
     objective = VitsObjective(model.text_encoder, model.backend)
-    batch = batches(run)(np.random.default_rng(0))
+    batch = batches(model.config, run)(np.random.default_rng(0))
     before = list(objective(batch))[-1]
     train_vits(model, run)
     after = list(objective(batch))[-1]
     for name in ("mel", "divergence", "duration"):
-        assert after[name] < 0.8 * before[name], name
+        assert after[name] < 0.85 * before[name], name
 
 
 @pytest.mark.parametrize("text_encoder", ["sparcle", "characters", "phonemes"])

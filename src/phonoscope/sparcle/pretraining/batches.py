@@ -16,6 +16,7 @@ MARK_IDS = np.array([alphabet.symbol_ids()[mark] for mark in alphabet.MARKS])
 MARK_ODDS = np.array([{".": 8, ",": 8, "?": 2}.get(mark, 1) for mark in alphabet.MARKS])
 PHRASE_LENGTHS = (32, 64, 128)
 PAUSE_FRAMES = 10
+LANGUAGE_DROPOUT = 0.2
 VALIDATION_PHRASES, VALIDATION_BATCH = 96, 16
 
 
@@ -82,6 +83,7 @@ class PhraseSampler:
 
 def validation_batches(targets: AcousticTargets, utterances: NDArray[np.integer]) -> list[Batch]:
     """The starts of some utterances, with no timbre. No sound is there twice to tie."""
+    utterances = utterances[targets.is_spelled[utterances]]
     chosen = np.random.default_rng(0).permutation(utterances)[:VALIDATION_PHRASES]
     phrases = [Phrase(each, 0, min(targets.lengths[each], PHRASE_LENGTHS[-1])) for each in chosen]
     groups = [phrases[i : i + VALIDATION_BATCH] for i in range(0, len(phrases), VALIDATION_BATCH)]
@@ -104,7 +106,9 @@ def collate(
         sounds.append(frames[edges[start] : edges[end]])
     ids, counts = np.concatenate(texts), np.concatenate(spans)
     rows = np.repeat(np.arange(len(texts)), [len(text) for text in texts])
+    languages = targets.language_ids[[phrase.utterance for phrase in phrases]]
     if generator:
+        languages = languages * (generator.random(len(phrases)) >= LANGUAGE_DROPOUT)
         ids, counts, rows = _strew_marks(ids, counts, rows, generator)
 
     lengths = np.bincount(rows)
@@ -121,6 +125,7 @@ def collate(
         sounded=torch.from_numpy(np.flatnonzero(filled)[heard]),
         frames=joined,
         owners=torch.from_numpy(np.repeat(np.arange(heard.sum()), counts[heard])),
+        languages=torch.from_numpy(languages),
     )
 
 

@@ -1,30 +1,31 @@
 """Acoustic targets: each utterance's encoder frames and character edges, cached on disk."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from phonoscope.audio import SAMPLE_RATE, Samples, open_audio
+from phonoscope.audio import Samples, load_audio, open_audio
 from phonoscope.backbone import Backbone, load_backbone
 from phonoscope.backbone.cache import Shard
-from phonoscope.corpora.utterances import Utterance
+from phonoscope.corpora.utterances import Utterance, with_path
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike
 from phonoscope.recognition.clock import FRAME_SAMPLES, frame_count
-from phonoscope.sparcle.aligner import DEFAULT_ALIGNER, CharacterAligner
-from phonoscope.sparcle.timbre import TimbreEncoder, Vector, load_timbre_encoder
+from phonoscope.sparcle.alignment import DEFAULT_ALIGNER, align_utterances
+from phonoscope.sparcle.pretraining.targets import Target, write_targets
+from phonoscope.sparcle.timbre import TimbreEncoder, load_timbre_encoder
 from phonoscope.sparcle.tokenization_sparcle import SparcleTokenizer
+from phonoscope.text.numbers import is_english
 from phonoscope.training.loop import fastest_dtype
 
 SHARD_UTTERANCES = 128
 LONGEST_UTTERANCE_SECONDS = 120
 BACKBONE_FRAMES = 1500  # The most that Whisper reads at once.
-MOST_PADDING = 0.1
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,6 @@ class TargetOptions:
         return self.timbre if isinstance(self.timbre, str) else self.timbre.name
 
 
-@dataclass(frozen=True)
-class _Clip:
-    utterance: Utterance
-    text: str
-    waveform: Samples
-    timbre: Vector
-
-
 class TargetExtractor:
     """Loads its models only if a shard is missing from `cache`."""
 
@@ -61,10 +54,6 @@ class TargetExtractor:
     ) -> None:
         self.tokenizer, self.options, self.cache = tokenizer, options, cache
         self.device = torch.device(device)
-
-    @cached_property
-    def aligner(self) -> CharacterAligner:
-        return CharacterAligner(self.options.aligner, self.device)
 
     @cached_property
     def backbone(self) -> Backbone:
@@ -84,11 +73,10 @@ class TargetExtractor:
         progress: Callable[[int, int], None] | None = None,
     ) -> list[Shard]:
         """Make this process's share of the shards. Returns all of them."""
-        ordered = sorted(utterances, key=lambda each: (len(each.text), each.path))
-        groups = [
-            ordered[start : start + SHARD_UTTERANCES]
-            for start in range(0, len(ordered), SHARD_UTTERANCES)
-        ]
+        ordered = sorted(utterances, key=lambda each: (each.language, each.path))
+        languages = [[*own] for _, own in groupby(ordered, key=lambda each: each.language)]
+        counts = [-(-len(own) // SHARD_UTTERANCES) for own in languages]
+        groups = [own[i::n] for own, n in zip(languages, counts, strict=True) for i in range(n)]
         shards = [self._shard(group) for group in groups]
         mine = list(zip(groups, shards, strict=True))[rank::processes]
         done, total = 0, sum(len(group) for group, _ in mine)
@@ -103,94 +91,47 @@ class TargetExtractor:
         options, tokenizer = self.options, self.tokenizer
         writing = tokenizer.letters, tokenizer.language, tokenizer.dotless_i
         models = options.backbone, options.layer, options.aligner, options.timbre_name
-        said = [(each.id, each.speaker, each.text) for each in group]
+        said = [(each.id, each.speaker, each.language, each.text) for each in group]
         return Shard.of((each.path for each in group), (writing, models, said), self.cache)
 
     def _write_shard(self, group: Sequence[Utterance], shard: Shard) -> Iterator[int]:
         """Yields the number of utterances done so far."""
-        timbre_encoder, aligner = self.timbre_encoder, self.aligner
-        with ThreadPoolExecutor(4) as readers:
-            read = list(readers.map(lambda each: self._read(each, timbre_encoder), group))
-        skipped = [each for each in read if isinstance(each, str)]
-        vocabulary = self.tokenizer.get_vocab()
-        kept: list[_Clip] = []
-        frames: list[NDArray[np.float16]] = []
-        characters = [np.empty((0, 2), np.int32)]
-        frames_so_far = 0
-        for batch in self._batches([each for each in read if isinstance(each, _Clip)]):
-            outputs = self._encode([clip.waveform for clip in batch])
-            for clip, scores, encoded in zip(batch, *outputs, strict=True):
-                try:
-                    edges = aligner.edges(scores, clip.text)
-                except PhonoscopeError as error:
-                    skipped.append(f"{clip.utterance.path}: {error}")
-                    continue
-                ids = np.array([*(vocabulary[character] for character in clip.text), 0])
-                characters.append(np.stack([ids, edges - edges[0] + frames_so_far], axis=1))
-                frames.append(encoded[edges[0] : edges[-1]])
-                frames_so_far += len(frames[-1])
-                kept.append(clip)
-            yield len(kept) + len(skipped)
-        index = {
-            "ids": [clip.utterance.id for clip in kept],
-            "speakers": [clip.utterance.speaker for clip in kept],
-            "lengths": [len(clip.text) for clip in kept],
-            "skipped": skipped,
-        }
-        timbres = np.reshape([clip.timbre for clip in kept], (-1, timbre_encoder.size))
-        arrays = {
-            "frames": np.concatenate(frames) if frames else np.empty(0),
-            "characters": np.concatenate(characters, dtype=np.int32),
-            "timbres": timbres.astype(np.float32),
-        }
-        shard.write(arrays, index)
+        texts, targets, skipped = {}, [], []
+        for each in group:
+            try:
+                if open_audio(each.path).duration > LONGEST_UTTERANCE_SECONDS:
+                    raise PhonoscopeError(
+                        f"It is over {LONGEST_UTTERANCE_SECONDS} s long. Cut it into sentences."
+                    )
+                texts[each] = self.tokenizer.normalize(each.text)
+            except PhonoscopeError as error:
+                skipped.append(with_path(each, error))
+        timbre_encoder, english = self.timbre_encoder, is_english(group[0].language)
+        aligned = align_utterances(
+            [*texts], [*texts.values()], is_english=english, aligner=self.options.aligner
+        )
+        for each, timed in zip(texts, aligned, strict=True):
+            try:
+                waveform = load_audio(each.path)
+                timbre = timbre_encoder(waveform)
+                if isinstance(timed, PhonoscopeError):
+                    raise timed
+            except PhonoscopeError as error:
+                skipped.append(with_path(each, error))
+            else:
+                targets.append(Target(each, timed, encode(self.backbone, waveform), timbre))
+            yield len(targets) + len(skipped)
+        write_targets(shard, targets, self.tokenizer.get_vocab(), skipped)
 
-    def _read(self, utterance: Utterance, timbre_encoder: TimbreEncoder) -> _Clip | str:
-        """The clip, or why it cannot be used."""
-        try:
-            text = self.tokenizer.normalize(utterance.text)
-            recording = open_audio(utterance.path)
-            if recording.duration > LONGEST_UTTERANCE_SECONDS:
-                raise PhonoscopeError(
-                    f"It is over {LONGEST_UTTERANCE_SECONDS} s long. Cut it into sentences."
-                )
-            waveform = recording.load()
-            return _Clip(utterance, text, waveform, timbre_encoder(waveform))
-        except PhonoscopeError as error:
-            named = str(utterance.path) in str(error)
-            return str(error) if named else f"{utterance.path}: {error}"
 
-    def _batches(self, clips: list[_Clip]) -> Iterator[list[_Clip]]:
-        """Clips of nearly one length. A CPU gains nothing from batches, so it takes them singly."""
-        budget = 0 if self.device.type == "cpu" else 240 * SAMPLE_RATE
-        batch: list[_Clip] = []
-        for clip in sorted(clips, key=lambda each: -len(each.waveform)):
-            longest = len(batch[0].waveform) if batch else 0
-            too_short = len(clip.waveform) < longest * (1 - MOST_PADDING)
-            if too_short or longest * (len(batch) + 1) > budget:
-                yield batch
-                batch = []
-            batch.append(clip)
-        if batch:
-            yield batch
-
-    @torch.inference_mode()
-    def _encode(
-        self, waveforms: list[Samples]
-    ) -> tuple[list[NDArray[np.float32]], NDArray[np.float16]]:
-        """The aligner's scores, and `[clips, frames, width]`. One pass gives both, if it can."""
-        scores, states = self.aligner.listen(waveforms)
-        options = self.options
-        if options.backbone == options.aligner and 0 < options.layer < len(states):
-            frames = states[options.layer]
-        else:  # Shorter clips are repeated to fill the batch, as in the aligner.
-            count = frame_count(max(map(len, waveforms)))
-            filled = np.stack([np.resize(each, count * FRAME_SAMPLES) for each in waveforms])
-            batch = torch.from_numpy(filled).to(self.device).unflatten(1, (count, FRAME_SAMPLES))
-            pieces = batch.tensor_split(-(-count // BACKBONE_FRAMES), dim=1)
-            dtype = fastest_dtype(self.device)
-            with torch.autocast(self.device.type, dtype, enabled=dtype != torch.float32):
-                frames = torch.cat([self.backbone(piece.flatten(1)) for piece in pieces], dim=1)
-        # Normalized, because raw activations of some encoders overflow float16.
-        normalized = torch.nn.functional.layer_norm(frames.float(), frames.shape[-1:])
-        return scores, normalized.half().cpu().numpy()
+@torch.inference_mode()
+def encode(backbone: Backbone, waveform: Samples) -> NDArray[np.float16]:
+    """`[frames, width]`."""
+    device, count = next(backbone.parameters()).device, frame_count(len(waveform))
+    samples = torch.from_numpy(np.pad(waveform, (0, -len(waveform) % FRAME_SAMPLES))).to(device)
+    pieces = samples.view(1, count, -1).tensor_split(-(-count // BACKBONE_FRAMES), dim=1)
+    dtype = fastest_dtype(device)
+    with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+        frames = torch.cat([backbone(piece.flatten(1))[0] for piece in pieces])
+    # Normalized, because raw activations of some encoders overflow float16.
+    return torch.nn.functional.layer_norm(frames.float(), frames.shape[-1:]).half().cpu().numpy()

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from phonoscope.checkpoint import refuse_foreign_files
 from phonoscope.corpora.names import corpus_name
-from phonoscope.corpora.recordings import read_transcribed
 from phonoscope.corpora.splits import without_held_out
 from phonoscope.corpora.utterances import Utterance
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike, atomic_file, atomic_folder, refuse_existing
+from phonoscope.sparcle.alignment import DEFAULT_ALIGNER, read_sentences
 from phonoscope.sparcle.configuration_sparcle import SparcleConfig
 from phonoscope.sparcle.contrastive import (
     Batch,
@@ -31,6 +31,9 @@ from phonoscope.sparcle.pretraining.batches import PhraseSampler, validation_bat
 from phonoscope.sparcle.pretraining.extraction import TargetExtractor, TargetOptions
 from phonoscope.sparcle.pretraining.targets import AcousticTargets
 from phonoscope.sparcle.tokenization_sparcle import SparcleTokenizer
+from phonoscope.text.alphabet import IPA_LETTERS
+from phonoscope.text.english import looks_english
+from phonoscope.text.numbers import is_english
 from phonoscope.training.loop import Report, Schedule, Status, start_accelerator, train
 
 STATE_FILE = "training-state.safetensors"
@@ -121,8 +124,13 @@ def pretrain(
         refuse_existing(output, overwrite=overwrite)
     accelerator = start_accelerator()
     main = accelerator.is_main_process
-    utterances = _read_corpora(corpora)
+    utterances = _read_corpora(corpora, language)
     tokenizer = SparcleTokenizer.from_texts((each.text for each in utterances), language)
+    if recipe.targets.aligner == DEFAULT_ALIGNER:  # which hears phones, so IPA can be learned
+        letters = IPA_LETTERS + "".join(
+            each for each in tokenizer.letters if each not in IPA_LETTERS
+        )
+        tokenizer = SparcleTokenizer(letters, tokenizer.language, tokenizer.dotless_i)
     shards = TargetExtractor(tokenizer, recipe.targets, cache, accelerator.device).extract(
         utterances,
         rank=accelerator.process_index,
@@ -133,7 +141,7 @@ def pretrain(
     targets = AcousticTargets(shards)
     if main and extracted:
         extracted(targets)
-    held = hold_back(targets.speakers)
+    held = hold_back(targets.speakers[targets.is_spelled])[targets.is_spelled.cumsum() - 1]
     result = fit(
         targets,
         np.flatnonzero(~held),
@@ -168,11 +176,13 @@ def fit(
     state_file: Path | None = None,
     overwrite: bool = False,
     progress: Callable[[Status], None] | None = None,
+    initialize: Callable[[ContrastivePair], None] = lambda pair: None,
 ) -> Pretrained:
     """Train a new encoder on the utterances of `targets` with the numbers in `training`."""
     config = SparcleConfig.preset(
         recipe.preset,
         vocab_size=vocab_size,
+        languages=targets.languages,
         timbre_encoder=recipe.targets.timbre_name,
         timbre_size=targets.timbres.shape[1],
         target_backbone=recipe.targets.backbone,
@@ -182,6 +192,7 @@ def fit(
     )
     torch.manual_seed(recipe.schedule.seed)
     pair = ContrastivePair(SparcleModel(config), targets.frame_size)
+    initialize(pair)
     size, noise = recipe.batch_characters, recipe.timbre_noise
     sampler = PhraseSampler(
         targets, training, characters=size, timbre_dropout=config.timbre_dropout, timbre_noise=noise
@@ -230,13 +241,20 @@ def hold_back(speakers: NDArray[np.str_]) -> NDArray[np.bool_]:
     return generator.permutation(len(speakers)) < max(1, VALIDATION_SHARE * len(speakers))
 
 
-def _read_corpora(corpora: Sequence[PathLike]) -> list[Utterance]:
-    """Speakers of one name in two corpora are two people. A file given twice counts once."""
-    found = {
-        each.path.resolve(): replace(each, speaker=f"{number}/{each.speaker}")
-        for number, corpus in enumerate(corpora)
-        for each in without_held_out(read_transcribed(corpus), lambda each: each.id)
-    }
+def _read_corpora(corpora: Sequence[PathLike], language: str | None) -> list[Utterance]:
+    """Speakers of one name in two corpora are two people. A file given twice counts once.
+
+    A corpus that names no language is in `language`, or in English, or else in one of its own.
+    """
+    found = {}
+    for number, corpus in enumerate(corpora):
+        utterances = without_held_out(read_sentences(corpus), lambda each: each.id)
+        guessed = "en" if looks_english([each.text for each in utterances]) else corpus_name(corpus)
+        unstated = guessed if language in ("auto", None) else str(language)
+        for each in utterances:
+            own = unstated if each.language == "und" else each.language
+            speaker, own = f"{number}/{each.speaker}", "en" if is_english(own) else own
+            found[each.path.resolve()] = replace(each, speaker=speaker, language=own)
     return list(found.values())
 
 

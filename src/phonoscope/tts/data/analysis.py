@@ -3,33 +3,32 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from phonoscope.audio import SAMPLE_RATE, Seconds, load_audio, open_audio
+from phonoscope.audio import Seconds, open_audio
 from phonoscope.backbone import Backbone, load_backbone
 from phonoscope.backbone.cache import Shard
-from phonoscope.corpora.utterances import MOST_NAMED, Utterance
+from phonoscope.corpora.utterances import MOST_NAMED, Utterance, with_path
 from phonoscope.errors import PhonoscopeError
-from phonoscope.recognition.clock import FRAME_SAMPLES
-from phonoscope.sparcle.aligner import DEFAULT_ALIGNER, CharacterAligner
+from phonoscope.recognition.clock import FRAME_SECONDS
+from phonoscope.sparcle.alignment import DEFAULT_ALIGNER, TimedText, align_utterances
+from phonoscope.sparcle.pretraining.extraction import encode
 from phonoscope.sparcle.tokenization_sparcle import SparcleTokenizer
-from phonoscope.training import fastest_dtype
-from phonoscope.tts import units
 from phonoscope.tts.configuration_tts import SparcleTtsConfig
-from phonoscope.tts.source_filter import analyze
-from phonoscope.tts.voices import measure_profile
+from phonoscope.tts.data.sounds import measure, read_sound
+from phonoscope.tts.parrot import units
+from phonoscope.tts.voices import FRAME_SCALE, measure_profile
 
 logger = logging.getLogger(__name__)
 
 LONGEST_RECORDING: Seconds = 90
 GROUP_SIZE = 500  # Recordings of one speaker whose encoder frames are held at a time.
 MOST_RECORDINGS_FOR_CODEBOOK = 2000
-STORED = ("frames", "latents", "edges")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,29 +36,17 @@ class AnalyzedUtterance:
     """One recording. A unit lasts 20 ms, which is two frames.
 
     Attributes:
-        text: The transcript, normalized.
         latents: `[units, unit_size]`, or of width 0 if the back end has no units.
-        edges: Character i of `text` lasts from unit `edges[i]` to `edges[i + 1]`.
     """
 
     utterance: Utterance
-    text: str
+    timed: TimedText
     frames: Tensor
     latents: Tensor
-    edges: Tensor
 
     @property
     def seconds(self) -> Seconds:
-        return len(self.latents) * FRAME_SAMPLES / SAMPLE_RATE
-
-    def waveform(self) -> Tensor:
-        return read_waveform(self.utterance)
-
-
-def read_waveform(utterance: Utterance) -> Tensor:
-    """A whole number of units."""
-    samples = torch.from_numpy(load_audio(utterance.path))
-    return samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES]
+        return len(self.latents) * FRAME_SECONDS
 
 
 class Analyzer:
@@ -74,33 +61,26 @@ class Analyzer:
         device: torch.device | str = "cpu",
     ) -> None:
         self.config, self.tokenizer = config, tokenizer
-        self.aligner_name, self.device = aligner, device
+        self.aligner, self.device = aligner, torch.device(device)
 
     @cached_property
     def backbone(self) -> Backbone:
-        backbone = load_backbone(self.config.unit_backbone, self.config.unit_layer)
-        return backbone.to(self.device, fastest_dtype(torch.device(self.device)))
+        return load_backbone(self.config.unit_backbone, self.config.unit_layer).to(self.device)
 
-    @cached_property
-    def aligner(self) -> CharacterAligner:
-        return CharacterAligner(self.aligner_name, self.device)
-
-    def listen(self, waveform: Tensor) -> tuple[np.ndarray, Tensor]:
-        """The aligner's scores and the frames for units, from one pass if one model gives both."""
-        (scores,), states = self.aligner.listen([waveform.numpy()])
-        layer = self.config.unit_layer
-        if self.aligner_name == self.config.unit_backbone and layer < len(states) - 1:
-            return scores, units.normalized(states[layer][0, : len(scores)]).cpu()
-        return scores, units.encode(self.backbone, waveform).cpu()
-
-    def encode(self, waveforms: Sequence[Tensor], speakers: Sequence[str]) -> list[Tensor]:
-        frames = [units.encode(self.backbone, waveform).cpu() for waveform in waveforms]
-        return units.without_speaker_means(frames, speakers)
+    def listen(self, utterance: Utterance, *, encodes: bool = True) -> tuple[Tensor, Tensor]:
+        """Its acoustic frames, and the frozen encoder's."""
+        sound = read_sound(utterance.path, self.config.sampling_rate)
+        frames = measure(sound, self.config).half()
+        measure_profile([frames])
+        if not encodes:
+            return frames, torch.zeros(sound.units, 0)
+        return frames, torch.from_numpy(encode(self.backbone, sound.narrow))
 
     def fit(self, codebook: units.Codebook, utterances: Sequence[Utterance], seed: int) -> None:
         sample = utterances[:: 1 + len(utterances) // MOST_RECORDINGS_FOR_CODEBOOK]
-        frames = self.encode([read_waveform(u) for u in sample], [u.speaker for u in sample])
-        codebook.fit(frames, seed=seed)
+        found = [each for group in _groups(sample) for each in self._measure(group, True)[0]]
+        report_left_out([], len(found))
+        fit_codebook(codebook, found, seed)
 
     def analyses(
         self,
@@ -113,63 +93,98 @@ class Analyzer:
         problems: list[str] = []
         done = iter(range(1, len(utterances) + 1))
         for group in _groups(utterances):
-            texts = [self.tokenizer.normalize(utterance.text) for utterance in group]
-            shard = self._shard(group, texts, codebook)
+            shard = self._shard(group, codebook)
             if not shard.exists():
-                measured = self._measure(
-                    group, texts, codebook, lambda: progress(next(done), len(utterances))
+                kept, unusable = self._measure(
+                    group, codebook is not None, lambda: progress(next(done), len(utterances))
                 )
-                _store(shard, *measured)
-            index = shard.index()
-            problems += index["problems"]
-            columns = (torch.tensor(shard.array(n)).split(index[n]) for n in STORED)
-            for number, *arrays in zip(index["kept"], *columns, strict=True):
-                found.append(AnalyzedUtterance(group[number], texts[number], *arrays))
+                if codebook:
+                    kept = [replace(a, latents=codebook(a.latents).half().cpu()) for a in kept]
+                store_analyses(shard, group, kept, unusable)
+            found += stored_analyses(shard, group)
+            problems += shard.index()["problems"]
         report_left_out(problems, len(found))
         return found
 
     def _measure(
-        self,
-        group: Sequence[Utterance],
-        texts: Sequence[str],
-        codebook: units.Codebook | None,
-        advance: Callable[[], None],
-    ) -> tuple[dict[int, dict[str, Tensor]], list[str]]:
-        """What is `STORED` of each usable utterance, by its number, and why the rest are not."""
-        measured, encoded, problems = {}, {}, []
-        for number, (utterance, text) in enumerate(zip(group, texts, strict=True)):
+        self, group: Sequence[Utterance], encodes: bool, advance: Callable[[], None] = lambda: None
+    ) -> tuple[list[AnalyzedUtterance], list[str]]:
+        """The usable ones, with the encoder's frames for latents, and why the rest are not."""
+        texts = [self.tokenizer.normalize(utterance.text) for utterance in group]
+        aligned = align_utterances(
+            group, texts, is_english=self.config.is_english, aligner=self.aligner
+        )
+        found, problems = [], []
+        for utterance, timed in zip(group, aligned, strict=True):
             try:
-                waveform = read_waveform(utterance)
-                frames = analyze(waveform)
-                measure_profile([frames])
-                scores, states = self.listen(waveform)
-                edges = self.aligner.edges(scores, text)
+                if isinstance(timed, PhonoscopeError):
+                    raise timed
+                heard = self.listen(utterance, encodes=encodes)
+                found.append(AnalyzedUtterance(utterance, timed, *heard))
             except PhonoscopeError as error:
-                problems.append(f"{utterance.path}: {error}")
-            else:
-                arrays = frames.half(), torch.zeros(len(frames) // 2, 0), torch.from_numpy(edges)
-                measured[number] = dict(zip(STORED, arrays, strict=True))
-                if codebook:
-                    encoded[number] = states
+                problems.append(with_path(utterance, error))
             advance()
-        centred = units.without_speaker_means([*encoded.values()], [""] * len(encoded))
-        for number, each in zip(encoded, centred, strict=True):
-            measured[number]["latents"] = codebook(each).half().cpu()  # type: ignore[misc]
-        return measured, problems
+        return centred(found), problems
 
-    def _shard(
-        self, group: Sequence[Utterance], texts: Sequence[str], codebook: units.Codebook | None
-    ) -> Shard:
-        models = self.aligner_name, self.config.unit_backbone, self.config.unit_layer
+    def _shard(self, group: Sequence[Utterance], codebook: units.Codebook | None) -> Shard:
+        config, texts = self.config, [self.tokenizer.normalize(each.text) for each in group]
+        models = self.aligner, config.unit_backbone, config.unit_layer
+        sound = config.sampling_rate, config.denoises, config.is_english
         centroids = codebook and codebook.centroids.cpu().numpy().tobytes()
-        return Shard.of((each.path for each in group), (texts, models, centroids))
+        return Shard.of((each.path for each in group), (texts, models, sound, centroids))
 
 
-def _store(shard: Shard, measured: dict[int, dict[str, Tensor]], problems: list[str]) -> None:
-    columns = {name: [each[name] for each in measured.values()] for name in STORED}
-    sizes = {name: [*map(len, column)] for name, column in columns.items()}
-    arrays = {name: torch.cat(each or [torch.zeros(0)]).numpy() for name, each in columns.items()}
-    shard.write(arrays, {"kept": list(measured), "problems": problems} | sizes)
+def centred(analyses: Sequence[AnalyzedUtterance]) -> list[AnalyzedUtterance]:
+    speakers = [each.utterance.speaker for each in analyses]
+    latents = units.without_speaker_means([each.latents for each in analyses], speakers)
+    return [replace(a, latents=each) for a, each in zip(analyses, latents, strict=True)]
+
+
+def fit_codebook(
+    codebook: units.Codebook, analyses: Sequence[AnalyzedUtterance], seed: int = 0
+) -> None:
+    """The `latents` of `analyses` are still the encoder's frames, centred."""
+    codebook.fit(
+        torch.cat([each.latents for each in analyses]),
+        torch.cat([_diphones(each) for each in analyses]),
+        torch.cat([(a.frames - a.frames.mean(0))[1::2] / FRAME_SCALE for a in analyses]),
+        seed=seed,
+    )
+
+
+def _diphones(analyzed: AnalyzedUtterance) -> Tensor:
+    """For each unit, one number for its symbol and the neighbour that it is nearer to."""
+    every = {symbol for word in analyzed.timed.heard for symbol in word.symbols}
+    text, edges, _ = analyzed.timed.mixed(1, every, np.random.default_rng(0))
+    sounded = np.flatnonzero(np.diff(edges))
+    symbols = np.pad([ord(text[each]) for each in sounded], 2, constant_values=ord(" "))
+    bounds = [-1, *np.take(edges, sounded), edges[-1], len(analyzed.latents) + 1]
+    places = np.interp(np.arange(len(analyzed.latents)) + 0.5, bounds, np.arange(len(bounds)) + 1)
+    own, is_late = places.astype(int), places % 1 >= 0.5
+    other = symbols[np.minimum(own + 2 * is_late - 1, len(symbols) - 1)]
+    return torch.from_numpy((symbols[own] << 22) + (other << 1) + is_late)
+
+
+def store_analyses(
+    shard: Shard, group: Sequence[Utterance], kept: Sequence[AnalyzedUtterance], problems: list[str]
+) -> None:
+    numbers = {utterance: number for number, utterance in enumerate(group)}
+    arrays = {
+        name: torch.cat([getattr(each, name) for each in kept] or [torch.zeros(0)]).numpy()
+        for name in ("frames", "latents")
+    }
+    rows = [(numbers[each.utterance], len(each.latents), each.timed) for each in kept]
+    shard.write(arrays, {"kept": rows, "problems": problems})
+
+
+def stored_analyses(shard: Shard, group: Sequence[Utterance]) -> list[AnalyzedUtterance]:
+    rows = shard.index()["kept"]
+    frames = torch.tensor(shard.array("frames")).split([2 * size for _, size, _ in rows] or 1)
+    latents = torch.tensor(shard.array("latents")).split([size for _, size, _ in rows] or 1)
+    return [
+        AnalyzedUtterance(group[number], TimedText.from_json(timed), *arrays)
+        for (number, _, timed), *arrays in zip(rows, frames, latents, strict=False)
+    ]
 
 
 def readable(
@@ -182,8 +197,7 @@ def readable(
             tokenizer.normalize(utterance.text)
             seconds = open_audio(utterance.path).duration
         except PhonoscopeError as error:
-            named = str(utterance.path) in str(error)
-            problems.append(str(error) if named else f"{utterance.path}: {error}")
+            problems.append(with_path(utterance, error))
             continue
         if 0.2 <= seconds <= LONGEST_RECORDING:
             found[utterance] = seconds

@@ -1,36 +1,36 @@
 """Utterances cut into sentence-sized spans, with a duration for every symbol."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import torch
 from torch import Tensor
 
-from phonoscope.recognition.search.paths import align
+from phonoscope.sparcle.alignment import TimedText
+from phonoscope.synthesis.phrases import Reader, Spelling
 from phonoscope.text.alphabet import MARKS
+from phonoscope.text.reading.sentences import Gap, Sentence
 from phonoscope.tts.data.analysis import AnalyzedUtterance
-from phonoscope.tts.frontend.sentences import Gap, Sentence
-from phonoscope.tts.frontend.text_encoder import Spelling, TextEncoder
 
 # All in units of 20 ms.
 SHORTEST_PAUSE, SHORTEST_STOP = 9, 25
 LEAD_IN, LEAD_OUT = 8, 6
-DRIFT = 3.0
-
-RETIMING_ROUNDS = 4
-SOUND_WEIGHT = 0.3  # Neighbouring frames and dimensions are far from independent evidence.
-PRIOR_FRAMES = 25.0
 
 
 @dataclass(frozen=True, eq=False)
 class Span:
-    """Symbol i of `spelling` lasts from unit `edges[i]` to `edges[i + 1]` of the utterance."""
+    """Symbol i of `spelling` lasts from unit `edges[i]` to `edges[i + 1]` of the utterance.
+
+    Attributes:
+        is_spelled: False for a further copy, which has some words in IPA.
+    """
 
     analyzed: AnalyzedUtterance
     spelling: Spelling
     edges: np.ndarray
+    language_id: int = 0
+    is_spelled: bool = True
 
     @property
     def extent(self) -> slice:
@@ -41,32 +41,48 @@ class Span:
         return self.analyzed.latents[self.extent]
 
 
-def cut(analyzed: AnalyzedUtterance, encoder: TextEncoder) -> Iterator[Span]:
+def cut(
+    analyzed: AnalyzedUtterance,
+    reader: Reader,
+    *,
+    ipa_shares: Sequence[float] = (),
+    language_id: int = 0,
+) -> Iterator[Span]:
+    """The utterance as it is spelled, and again with each of `ipa_shares` of its words in IPA."""
+    timed, rng = analyzed.timed, np.random.default_rng(len(analyzed.latents))
+    for copy in [timed, *(timed.mixed(share, reader.ids, rng) for share in ipa_shares)]:
+        for spelling, edges in _sentences(copy, len(analyzed.latents), reader):
+            yield Span(analyzed, spelling, edges, language_id, copy is timed)
+
+
+def _sentences(
+    timed: TimedText, length: int, reader: Reader
+) -> Iterator[tuple[Spelling, np.ndarray]]:
     """Gaps follow the pauses that are heard, so a corpus needs no punctuation."""
-    written = Sentence.parse(analyzed.text)
+    written = Sentence.parse(timed.text)
     letter_edges, cursor = [], 0
     for word in written.words:
-        cursor = analyzed.text.index(word, cursor) + len(word)
-        letter_edges.append(analyzed.edges[cursor - len(word) : cursor + 1].numpy())
-    is_punctuated = any(mark in analyzed.text for mark in MARKS)
+        cursor = timed.text.index(word, cursor) + len(word)
+        letter_edges.append(timed.edges[cursor - len(word) : cursor + 1])
+    is_punctuated = any(mark in timed.text for mark in MARKS)
     silences = [after[0] - before[-1] for before, after in pairwise(letter_edges)]
     heard = [
         _heard_gap(gap, silence, is_punctuated=is_punctuated)
         for gap, silence in zip(written.gaps[1:-1], silences, strict=True)
     ]
     sentence = Sentence(written.words, (written.gaps[0], *heard, written.gaps[-1]))
-    limits = [0, *((a[-1] + b[0]) // 2 for a, b in pairwise(letter_edges)), len(analyzed.latents)]
+    limits = [0, *((a[-1] + b[0]) // 2 for a, b in pairwise(letter_edges)), length]
 
     for first, end in sentence.spans():
         edges = [max(limits[first], letter_edges[first][0] - LEAD_IN)]
         for word, letters in zip(sentence.words[first:end], letter_edges[first:end], strict=True):
-            places = np.linspace(0, len(word), len(encoder.speller(word)) + 1)
-            edges += list(np.interp(places, range(len(letters)), letters))
+            if (count := len(reader.speller(word))) != len(word):
+                places = np.linspace(0, len(word), count + 1)
+                letters = [*map(round, np.interp(places, range(len(letters)), letters))]
+            edges += letters
         edges.append(min(limits[end], edges[-1] + LEAD_OUT))
-        if edges[-1] - edges[0] >= len(edges):
-            yield Span(
-                analyzed, encoder.spell(sentence.part(first, end)), np.round(edges).astype(int)
-            )
+        if min(edges[-1], length) - edges[0] >= len(edges):
+            yield reader.spell(sentence.part(first, end)), np.array(edges, int).clip(max=length)
 
 
 def _heard_gap(written: Gap, silence: int, *, is_punctuated: bool) -> Gap:
@@ -75,48 +91,3 @@ def _heard_gap(written: Gap, silence: int, *, is_punctuated: bool) -> Gap:
     if not is_punctuated and silence >= SHORTEST_STOP:
         return Gap.STOP
     return max(written, Gap.PAUSE)
-
-
-def retime(spans: Sequence[Span]) -> list[Span]:
-    """Move each edge to where the sound changes.
-
-    A CTC model marks a letter at some moment in or near its sound, and knows no phonemes. So learn
-    the mean latent of each symbol among its neighbours, align to those, and repeat.
-    """
-    symbols = np.concatenate([2 * each.spelling.ids + (each.spelling.gaps > 0) for each in spans])
-    before, after, base = np.roll(symbols, 1), np.roll(symbols, -1), symbols.max() + 1
-    contexts = [symbols, symbols * base + before, symbols * base + after]
-    contexts.append(contexts[1] * base + after)
-    own, left, right, both = (torch.tensor(np.unique(c, return_inverse=True)[1]) for c in contexts)
-    retimed = list(spans)
-    for _ in range(RETIMING_ROUNDS):
-        sums = torch.cat([_sums(each) for each in retimed])
-        counts = torch.cat([torch.tensor(np.diff(each.edges)) for each in retimed]).float()[:, None]
-        means = _shrunk(sums, counts, own, torch.zeros(1))
-        means = (_shrunk(sums, counts, left, means) + _shrunk(sums, counts, right, means)) / 2
-        means = _shrunk(sums, counts, both, means)
-        wanted = means.split([len(each.spelling.ids) for each in spans])
-        retimed = [_aligned(each, m) for each, m in zip(spans, wanted, strict=True)]
-    return retimed
-
-
-def _sums(span: Span) -> Tensor:
-    owners = torch.repeat_interleave(torch.tensor(np.diff(span.edges)))
-    sums = torch.zeros(len(span.spelling.ids), span.latents.shape[1])
-    return sums.index_add_(0, owners, span.latents.float())
-
-
-def _shrunk(sums: Tensor, counts: Tensor, groups: Tensor, prior: Tensor) -> Tensor:
-    """Each symbol's mean over the others of its group, drawn towards `prior` where they are few."""
-    size = int(groups.max()) + 1
-    totals = sums.new_zeros(size, sums.shape[1]).index_add_(0, groups, sums)[groups] - sums
-    frames = counts.new_zeros(size, 1).index_add_(0, groups, counts)[groups] - counts
-    return (totals + PRIOR_FRAMES * prior) / (frames + PRIOR_FRAMES)
-
-
-def _aligned(span: Span, means: Tensor) -> Span:
-    fit = (span.latents.float() @ means.T - means.square().sum(1) / 2).numpy()
-    times = np.arange(span.extent.start, span.extent.stop)[:, None] + 0.5
-    drift = np.maximum(span.edges[:-1] - times, times - span.edges[1:]).clip(min=0) / DRIFT
-    path = align(SOUND_WEIGHT * fit - drift**2, np.arange(len(means)))
-    return replace(span, edges=span.extent.start + np.append(0, path.ends))

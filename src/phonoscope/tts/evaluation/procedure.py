@@ -3,24 +3,24 @@
 import logging
 import random
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
 from phonoscope.audio import Samples, load_audio
-from phonoscope.corpora.recordings import read_transcribed
 from phonoscope.corpora.utterances import Utterance
 from phonoscope.errors import PhonoscopeError
 from phonoscope.files import PathLike
 from phonoscope.metrics.eer import equal_error_rate
 from phonoscope.metrics.wer import word_error_rate
-from phonoscope.tts.data.analysis import Analyzer, read_waveform, readable, report_left_out
+from phonoscope.sparcle.alignment import read_sentences
+from phonoscope.tts.data.analysis import Analyzer, readable, report_left_out
 from phonoscope.tts.data.selection import TEST_LIST, listed_for_testing, wording
 from phonoscope.tts.evaluation import judges
 from phonoscope.tts.parrot.backend import Parrot
-from phonoscope.tts.source_filter import analyze
+from phonoscope.tts.parrot.units import without_speaker_means
 from phonoscope.tts.voices import PROFILE_SIZE
 
 logger = logging.getLogger(__name__)
@@ -30,6 +30,11 @@ REFERENCES_PER_SPEAKER = 10
 LONGEST_TESTED = 25  # seconds; Whisper hears 30 at a time
 
 Scores = dict[str, float | None]
+
+
+def heard(spoken: Mapping[str, Any]) -> Samples:
+    """A result of the pipeline at the 16 kHz of the judges."""
+    return load_audio({"array": spoken["audio"], "sampling_rate": spoken["sampling_rate"]})
 
 
 class Evaluator:
@@ -60,7 +65,7 @@ class Evaluator:
         voices = [self.voice_of(each, pipe.model.config.voices) for each in self.tested]
         vectors = {voice: pipe.model.embed_voice(voice) for voice in set(voices)}
         return [
-            pipe(each.text, forward_params={"speaker_embeddings": vectors[voice]})["audio"]
+            heard(pipe(each.text, forward_params={"speaker_embeddings": vectors[voice]}))
             for each, voice in zip(self.tested, voices, strict=True)
         ]
 
@@ -68,27 +73,25 @@ class Evaluator:
     def resynthesize(self, pipe: Any) -> list[Samples]:
         """The real recordings through the model's units and vocoder."""
         model, backend = pipe.model, pipe.model.backend
-        waveforms = [read_waveform(each) for each in self.tested]
         analyzer = Analyzer(model.config, pipe.tokenizer, device=model.device)
-        encoded = analyzer.encode(waveforms, [each.speaker for each in self.tested])
+        frames, states = zip(*map(analyzer.listen, self.tested), strict=True)
+        encoded = without_speaker_means(states, [each.speaker for each in self.tested])
         spoken = []
-        for utterance, waveform, states in zip(self.tested, waveforms, encoded, strict=True):
-            profile = model.embed_voice(self.voice_of(utterance, model.config.voices))[
-                :PROFILE_SIZE
-            ]
-            frames = analyze(waveform).to(model.device)
-            spoken.append(
-                backend.resynthesize(backend.codebook(states), frames, profile).cpu().numpy()
+        for utterance, own, centred in zip(self.tested, frames, encoded, strict=True):
+            voice = model.embed_voice(self.voice_of(utterance, model.config.voices))
+            made = backend.resynthesize(
+                backend.codebook(centred), own.to(voice), voice[:PROFILE_SIZE]
             )
+            spoken.append(heard({"audio": made.cpu().numpy(), "sampling_rate": pipe.sampling_rate}))
         return spoken
 
     def score(
         self, spoken: Sequence[Samples], advance: Callable[[int], None] = lambda count: None
     ) -> Scores:
         """`wer`, `eer` and `similarity`. A corpus of one speaker has no `eer`."""
-        heard = [self.recognizer.words(text) for text in self.recognizer(spoken, advance)]
+        found = [self.recognizer.words(text) for text in self.recognizer(spoken, advance)]
         wanted = [self.recognizer.words(each.text) for each in self.tested]
-        return {"wer": word_error_rate(heard, wanted)} | self.likeness(spoken)
+        return {"wer": word_error_rate(found, wanted)} | self.likeness(spoken)
 
     def likeness(self, spoken: Sequence[Samples]) -> Scores:
         if self.verifier is None:
@@ -122,7 +125,7 @@ def evaluate_voice(
 
     It speaks the corpus's `test-utterances.txt`, or without one a fixed sample of the corpus.
     """
-    everything = read_transcribed(corpus)
+    everything = read_sentences(corpus)
     listed = listed_for_testing(corpus, everything)
     if not listed:
         logger.warning(

@@ -6,25 +6,30 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from phonoscope.tts import source_filter
-from phonoscope.tts.backend import Backend
+from phonoscope.tts.backend import Backend, Delivery
 from phonoscope.tts.configuration_tts import SparcleTtsConfig
 from phonoscope.tts.layers import STYLE_SIZE, Stack, Style
-from phonoscope.tts.source_filter import ENVELOPE, FRAME_SIZE, PITCH
-from phonoscope.tts.units import Codebook
+from phonoscope.tts.parrot.units import Codebook
+from phonoscope.tts.vocoder.frames import ENVELOPE, FRAME_SIZE, FRAMES_PER_SECOND, PITCH
+from phonoscope.tts.vocoder.source_filter import source_filter
 from phonoscope.tts.voices import FRAME_SCALE, mean_frame
 
 FRAMES_PER_UNIT = 2
 LONGEST_SYMBOL = 40  # units
 OUTPUT_GAIN = 0.6  # Pulses are peakier than speech of the same power.
 FORMANT_WIDTH = 11  # channels of the envelope
+NOISE_FRAMES = 128  # after which the noise repeats, unheard
+# In the contour's measure, where 1 is 4.3 semitones above the voice's mean.
+RISE_FROM, RISE_TO, QUESTION_LIFT = -0.2, 2.0, 0.15
+EXCLAMATION_LIFT, EXCLAMATION_RANGE, EXCLAMATION_GAIN = 0.6, 1.5, 1.25
 
 
 class Prediction(NamedTuple):
     latents: Tensor  # [batch, units, unit_size]
-    logits: Tensor  # [batch, units, unit_count]
+    sounds: Tensor  # [batch, units, unit_size], which `unit_logits` scores
     contour: Tensor  # [batch, units], pitch relative to the voice's
     mask: Tensor  # [batch, units]
+    owners: Tensor  # [batch, units], their symbols
 
 
 class TextToUnits(nn.Module):
@@ -44,19 +49,19 @@ class TextToUnits(nn.Module):
         self.unit_bias = nn.Parameter(torch.zeros(config.unit_count))
         self.pitch = nn.Linear(width, 1)
 
-    def encode(self, vectors: Tensor, mask: Tensor, profiles: Tensor) -> tuple[Tensor, Tensor]:
+    def encode(
+        self, vectors: Tensor, mask: Tensor | None, profiles: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """States `[batch, symbols, width]`, and the log of each symbol's duration in units."""
         states = self.encoder(vectors + self.style(profiles)[:, None], mask)
         return states, self.duration(self.timing(states, mask))[..., 0] + 1
 
-    def decode(
-        self, states: Tensor, durations: Tensor, times: Tensor, centroids: Tensor
-    ) -> Prediction:
+    def decode(self, states: Tensor, durations: Tensor, times: Tensor) -> Prediction:
         """What is heard at `times[batch, units]`."""
         ends = durations.cumsum(1)
         mask = times < ends[:, -1:]
-        owners = torch.searchsorted(ends, times, right=True).clamp(max=ends.shape[1] - 1)
-        length = durations.gather(1, owners).clamp(min=1)
+        owners = (times[..., None] >= ends[:, None, :-1]).sum(2)
+        length = durations.gather(1, owners).clamp(min=1).float()
         left = (ends.gather(1, owners) - times - 0.5).clamp(min=0)
         progress = [
             2 * left / length - 1,
@@ -66,9 +71,12 @@ class TextToUnits(nn.Module):
         ]
         spread = states.gather(1, owners[..., None].expand(-1, -1, states.shape[2]))
         hidden = self.decoder(spread + self.progress(torch.stack(progress, -1).to(states)), mask)
-        # Scoring units by their centroids lets minutes of speech teach a thousand classes.
-        logits = functional.linear(self.sound(hidden) / 4, centroids, self.unit_bias)
-        return Prediction(self.point(hidden), logits, self.pitch(hidden)[..., 0], mask)
+        contour = self.pitch(hidden)[..., 0]
+        return Prediction(self.point(hidden), self.sound(hidden), contour, mask, owners)
+
+    def unit_logits(self, sounds: Tensor, centroids: Tensor) -> Tensor:
+        """Scoring units by their centroids lets minutes of speech teach a thousand classes."""
+        return functional.linear(sounds / 4, centroids, self.unit_bias)
 
 
 class UnitDecoder(nn.Module):
@@ -86,14 +94,14 @@ class UnitDecoder(nn.Module):
         self.stack = Stack(width, config.decoder_layers, dropout=0.05, styled=True)
         self.frames = nn.Linear(width, FRAMES_PER_UNIT * FRAME_SIZE)
 
-    def forward(self, latents: Tensor, contour: Tensor, mask: Tensor, profiles: Tensor) -> Tensor:
+    def forward(
+        self, latents: Tensor, contour: Tensor, mask: Tensor | None, profiles: Tensor
+    ) -> Tensor:
         """`[batch, time, unit_size]` -> `[batch, 2 * time, FRAME_SIZE]`, as `relative` frames."""
         hidden = self.units(latents) + self.melody(contour[..., None])
         hidden = self.stack(hidden, mask, self.style(profiles))
-        frames = self.frames(hidden).float().unflatten(2, (FRAMES_PER_UNIT, FRAME_SIZE))
-        return (frames + functional.pad(contour[..., None, None], (FRAME_SIZE - 1, 0))).flatten(
-            1, 2
-        )
+        lift = functional.pad(contour[..., None], (FRAME_SIZE - 1, 0)).repeat(1, 1, FRAMES_PER_UNIT)
+        return (self.frames(hidden).float() + lift).reshape(latents.shape[0], -1, FRAME_SIZE)
 
     def relative(self, frames: Tensor, profiles: Tensor) -> Tensor:
         """Frames as departures from the voice's mean, which carries over to unseen voices."""
@@ -116,44 +124,56 @@ class Parrot(Backend):
         self.codebook = Codebook(config.unit_backbone_size, config.unit_size, config.unit_count)
         self.text_to_units = TextToUnits(config)
         self.unit_decoder = UnitDecoder(config)
+        # Drawn once, so that torch and the exported graph say the same.
+        shape = NOISE_FRAMES, config.sampling_rate // FRAMES_PER_SECOND
+        generator = torch.Generator().manual_seed(0)
+        self.noise = torch.randn(
+            shape, generator=generator, device="cpu", dtype=torch.float32
+        ).numpy()
 
-    def synthesize(
-        self, vectors: Tensor, mask: Tensor, profiles: Tensor, speed: float
-    ) -> list[Tensor]:
-        states, log_durations = self.text_to_units.encode(vectors, mask, profiles)
-        wanted = log_durations.float().exp().clamp(1, LONGEST_SYMBOL) * mask / self.config.pace
-        ends = wanted.cumsum(1).round().long()  # Rounding the ends keeps the tempo exact.
-        durations = ends.diff(prepend=ends.new_zeros(len(ends), 1))
-        times = torch.arange(int(ends.max()), device=ends.device).repeat(len(ends), 1)
+    def synthesize(self, vectors: Tensor, profile: Tensor, delivery: Delivery) -> Tensor:
         config, centroids = self.config, self.codebook.centroids
-        latents, logits, contour, mask = self.text_to_units.decode(
-            states, durations, times, centroids
-        )
+        states, log_durations = self.text_to_units.encode(vectors, None, profile)
+        wanted = log_durations.exp().clamp(config.shortest_symbol, LONGEST_SYMBOL) / config.pace
+        ends = wanted.cumsum(1).round().clamp(min=1).long()  # Rounding the ends keeps the tempo.
+        durations = ends - functional.pad(ends[:, :-1], (1, 0))
+        times = torch.arange(ends[0, -1], device=ends.device)[None]  # type: ignore[call-overload]
+        latents, sounds, contour, _, owners = self.text_to_units.decode(states, durations, times)
         if config.unit_share:
+            logits = self.text_to_units.unit_logits(sounds, centroids)
             likely = (logits / max(config.unit_temperature, 1e-3)).softmax(-1) @ centroids
-            latents = latents.lerp(likely, config.unit_share)
-        latents = latents * config.articulation
-        return self._vocode(latents, contour * config.intonation, mask, profiles, speed)
+            latents = latents + config.unit_share * (likely - latents)
+        contour = _intoned(contour * config.intonation, delivery.rise[owners], delivery.emphasis)
+        samples = self._vocode(latents * config.articulation, contour, profile, delivery.speed)
+        return samples * (1 + (EXCLAMATION_GAIN - 1) * delivery.emphasis)
 
     def resynthesize(self, latents: Tensor, frames: Tensor, profile: Tensor) -> Tensor:
         """Real speech through its latents, units and contour: the ceiling for any text."""
         contour = contour_of(self.unit_decoder.relative(frames[None], profile[None]))
-        mask = torch.ones_like(contour, dtype=torch.bool)
         nearest = self.codebook.centroids[self.codebook.nearest(latents)]
         latents = latents.lerp(nearest, self.config.unit_share)
-        return self._vocode(latents[None], contour, mask, profile[None])[0]
+        return self._vocode(latents[None], contour, profile[None], contour.new_ones(()))
 
-    def _vocode(
-        self, latents: Tensor, contour: Tensor, mask: Tensor, profiles: Tensor, speed: float = 1
-    ) -> list[Tensor]:
-        frames = self.unit_decoder(latents, contour, mask, profiles)
-        frames[..., ENVELOPE] += self.config.sharpening * _formants(frames[..., ENVELOPE])
-        frames = self.unit_decoder.absolute(frames, profiles)
-        lengths = (mask.sum(1) * FRAMES_PER_UNIT).tolist()
-        return [
-            source_filter.synthesize(_stretched(each[:length], speed)) * OUTPUT_GAIN
-            for each, length in zip(frames, lengths, strict=True)
-        ]
+    def _vocode(self, latents: Tensor, contour: Tensor, profile: Tensor, speed: Tensor) -> Tensor:
+        frames = self.unit_decoder(latents, contour, None, profile)
+        peaks = self.config.sharpening * _formants(frames[..., ENVELOPE])
+        frames = frames + functional.pad(peaks, (0, FRAME_SIZE - ENVELOPE.stop))
+        return self.sound(_stretched(self.unit_decoder.absolute(frames, profile)[0], speed))
+
+    def sound(self, frames: Tensor) -> Tensor:
+        """`[frames, FRAME_SIZE]` -> `[samples]`. The same frames always give the same sound."""
+        noise = torch.from_numpy(self.noise)[torch.arange(frames.shape[0]) % NOISE_FRAMES]
+        return source_filter(frames[None], noise[None].to(frames))[0] * OUTPUT_GAIN
+
+
+def _intoned(contour: Tensor, rise: Tensor, emphasis: Tensor) -> Tensor:
+    """`[1, units]`. An exclamation is higher and wider, and a question climbs at its end."""
+    contour = contour + emphasis * (EXCLAMATION_LIFT + (EXCLAMATION_RANGE - 1) * contour)
+    total = rise.sum(1, keepdim=True)
+    progress = rise.cumsum(1) / total.clamp(min=1e-3)
+    climb = RISE_FROM + (RISE_TO - RISE_FROM) * progress**1.3
+    contour = contour + QUESTION_LIFT * (total > 0)
+    return contour + (4 * progress).clamp(max=1) * (climb - contour)
 
 
 def _formants(envelopes: Tensor) -> Tensor:
@@ -162,7 +182,11 @@ def _formants(envelopes: Tensor) -> Tensor:
     return envelopes - functional.avg_pool1d(padded, FORMANT_WIDTH, 1)
 
 
-def _stretched(frames: Tensor, speed: float) -> Tensor:
+def _stretched(frames: Tensor, speed: Tensor) -> Tensor:
     """Done last, since the networks take unusually long sounds for emphasis and raise the pitch."""
-    count = max(1, round(len(frames) / speed))
-    return functional.interpolate(frames.T[None], count, mode="linear")[0].T
+    length = torch.ones_like(frames[:, 0]).sum()
+    count = (length / speed).round().clamp(min=1)
+    steps = torch.arange(count.long(), device=frames.device)  # type: ignore[call-overload]
+    places = ((steps + 0.5) * (length / count) - 0.5).clamp(min=0)
+    earlier, later = frames[places.long()], frames[torch.minimum(places + 1, length - 1).long()]
+    return earlier + (places - places.floor())[:, None] * (later - earlier)

@@ -5,9 +5,9 @@ from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn import functional
 
-from phonoscope.tts.frontend.text_encoder import TextEncoder
 from phonoscope.tts.parrot.backend import FRAMES_PER_UNIT, Parrot, UnitDecoder, contour_of
-from phonoscope.tts.source_filter import ENVELOPE_SIZE, PITCH, VOICING
+from phonoscope.tts.text_encoder import TextEncoder
+from phonoscope.tts.vocoder.frames import ENVELOPE_SIZE, PITCH, VOICING
 from phonoscope.tts.voices import PROFILE_SIZE
 
 UNIT_WEIGHT = 0.03  # With more, minutes of speech are learned by heart.
@@ -33,24 +33,28 @@ class TextObjective(nn.Module):
         gaps: Tensor,
         durations: Tensor,
         voices: Tensor,
+        languages: Tensor,
         times: Tensor,
         latents: Tensor,
-        units: Tensor,
         contour: Tensor,
     ) -> tuple[Tensor, ...]:
-        """The first three are `[batch, symbols]`; the last four cover an excerpt."""
-        vectors = self.text_encoder(ids, gaps, voices)
+        """The first three are `[batch, symbols]`; the last three cover an excerpt."""
+        vectors = self.text_encoder(ids, gaps, voices, languages)
         states, log_durations = self.text_to_units.encode(
             vectors, ids != 0, voices[:, :PROFILE_SIZE]
         )
-        made = self.text_to_units.decode(states, durations, times, self.centroids)
-        surprise = -made.logits.float().log_softmax(-1).gather(2, units[..., None])[..., 0]
+        made = self.text_to_units.decode(states, durations, times)
+        halves = self.centroids.square().sum(1) / 2
+        units = (latents.float() @ self.centroids.T - halves).argmax(-1)
+        logits = self.text_to_units.unit_logits(made.sounds, self.centroids)
+        surprise = -logits.float().log_softmax(-1).gather(2, units[..., None])[..., 0]
         # Poisson's deviance is least at the mean duration, so the tempo comes out right.
-        ratio = log_durations.float() - durations.clamp(min=1).log()
+        log_ratio = log_durations.float() - durations.clamp(min=1).log()
+        deviance = log_durations.float().exp() - durations * (log_ratio + 1)
         return (
             _mean((made.latents.float() - latents).square().mean(-1), made.mask),
             _mean(surprise, made.mask) * UNIT_WEIGHT,
-            _mean(durations * (ratio.exp() - ratio - 1), ids != 0) / 2,
+            _mean(deviance, ids != 0) / 2,
             _mean((made.contour - contour).abs(), made.mask) / 2,
         )
 
@@ -78,13 +82,14 @@ class Critic(nn.Module):
         return torch.cat(verdicts, 1).float()
 
 
-class VocoderObjective(nn.Module):
+class DecoderObjective(nn.Module):
     names = ("frames", "source", "adversarial", "critic")
 
-    def __init__(self, backend: Parrot, *, adversarial: bool) -> None:
+    def __init__(self, backend: Parrot, adversarial_weight: float = ADVERSARIAL_WEIGHT) -> None:
         super().__init__()
         self.decoder: UnitDecoder = backend.unit_decoder
-        self.critic = Critic() if adversarial else None
+        self.critic = Critic() if adversarial_weight else None
+        self.adversarial_weight = adversarial_weight
 
     def forward(
         self, latents: Tensor, mask: Tensor, frames: Tensor, profiles: Tensor
@@ -103,7 +108,7 @@ class VocoderObjective(nn.Module):
         fooled = (functional_call(self.critic, fixed, made) - 1).square().mean()
         on_real, on_made = self.critic(torch.cat([real, made.detach()])).chunk(2)
         judged = (on_real - 1).square().mean() + on_made.square().mean()
-        return *losses, ADVERSARIAL_WEIGHT * fooled, judged / 4
+        return *losses, self.adversarial_weight * fooled, judged / 4
 
 
 def _blurred(latents: Tensor) -> Tensor:

@@ -1,120 +1,146 @@
 """Training the Parrot-style back end: the vocoder from audio, and text to units from the budget."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, cast
+from functools import cache
+from typing import cast
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from phonoscope.training import Report, Schedule, start_accelerator, train
+from phonoscope.training import Report
 from phonoscope.tts.data.analysis import AnalyzedUtterance
-from phonoscope.tts.data.spans import Span, retime
-from phonoscope.tts.frontend.text_encoder import pad_rows
+from phonoscope.tts.data.spans import Span
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
 from phonoscope.tts.parrot.backend import FRAMES_PER_UNIT, Parrot, contour_of
-from phonoscope.tts.parrot.objectives import TextObjective, VocoderObjective
-from phonoscope.tts.runs import Run, parameter_groups
-from phonoscope.tts.voices import PROFILE_SIZE, measure_profile
+from phonoscope.tts.parrot.objectives import DecoderObjective, TextObjective
+from phonoscope.tts.runs import SPARCLE_RATE_SHARE, Run, parameter_groups
+from phonoscope.tts.stepping import Batch, Draw, train_objective
+from phonoscope.tts.text_encoder import pad_rows
+from phonoscope.tts.voices import FRAME_SCALE, PROFILE_SIZE, mean_frame, measure_profile
 
 TEXT_EPOCHS, TEXT_RATE = 25, 3e-3
 FEWEST_TEXT_STEPS, MOST_TEXT_STEPS = 300, 50_000
+FEWEST_ADAPTING_TEXT_STEPS, ADAPTING_EPOCHS = 150, 15
 ADAPTING_STEPS, ADAPTING_RATE = 300, 6e-4
+NEW_LANGUAGE_RATE, NEW_LANGUAGE_SHARE = 1.5e-3, 0.5  # The share is SPARCLE's.
 FRESH_VOCODER_STEPS, FRESH_VOCODER_RATE = 5000, 3e-3
 BATCH_SIZE, WEIGHT_DECAY = 16, 0.05
 TEXT_EXCERPT, VOCODER_EXCERPT = 192, 96  # units
 SILENT_MARGIN = 10  # units
-OWN_PROFILE_SHARE = (
-    0.3  # An utterance stands in for its speaker, as a short reference recording will.
-)
-
-Batch = tuple[Tensor, ...]
-Draw = Callable[[np.random.Generator], Batch]
+OWN_PROFILE_SHARE = 0.3  # An utterance stands in for its speaker, as a short reference will.
+SPANS_AT_ONCE = 32
 
 
 def train_parrot(model: SparcleForTextToSpeech, run: Run) -> None:
+    if run.adapting and not model.config.is_english:
+        model.config.language_id = nearest_language(model, run)
+        run = replace(
+            run, spans=[replace(s, language_id=model.config.language_id) for s in run.spans]
+        )
+    train_text_to_units(model, run)
     if run.vocoder_steps != 0:
-        train_vocoder(cast(Parrot, model.backend), run)
-    train_text_to_units(model, replace(run, spans=retime(run.spans)))
+        analyses = [*run.analyses, *as_predicted(model, run)]
+        train_decoder(cast(Parrot, model.backend), replace(run, analyses=analyses))
 
 
-def train_vocoder(backend: Parrot, run: Run, *, adversarial: bool = True) -> Report:
+@torch.no_grad()
+def nearest_language(model: SparcleForTextToSpeech, run: Run) -> int:
+    """Of those that SPARCLE knows, the one as which the text best predicts its own sound."""
+    sparcle, device = model.eval().text_encoder.sparcle, model.device
+    objective = TextObjective(model.text_encoder, cast(Parrot, model.backend))
+    spelled = replace(run, spans=[span for span in run.spans if span.is_spelled])
+    batch = [each.to(device) for each in text_batches(spelled)(np.random.default_rng(run.seed))]
+    errors = [
+        float(objective(*batch[:4], torch.full_like(batch[4], language), *batch[5:])[0])
+        for language in range(1 + len(sparcle.config.languages if sparcle else ()))
+    ]
+    return int(np.argmin(errors))
+
+
+def train_decoder(backend: Parrot, run: Run) -> Report:
     fresh = run.fresh_vocoder
     steps = run.vocoder_steps or (FRESH_VOCODER_STEPS if fresh else ADAPTING_STEPS)
     torch.manual_seed(run.seed)
-    objective = VocoderObjective(backend, adversarial=adversarial)
     rate = FRESH_VOCODER_RATE if fresh else ADAPTING_RATE
     schedule = run.schedule(steps, rate, weight_decay=WEIGHT_DECAY, betas=(0.8, 0.98))
-    return _train(objective, _vocoder_batches(run), schedule, run.loop_options("vocoder"))
+    options = run.loop_options("vocoder")
+    return train_objective(DecoderObjective(backend), decoder_batches(run), schedule, **options)
 
 
 def train_text_to_units(model: SparcleForTextToSpeech, run: Run) -> Report:
-    backend = cast(Parrot, model.backend)
-    steps = TEXT_EPOCHS * len(run.spans) // (run.batch_size or BATCH_SIZE)
-    steps = min(max(steps, FEWEST_TEXT_STEPS), MOST_TEXT_STEPS)
-    rate = ADAPTING_RATE if run.adapting else TEXT_RATE
-    objective = TextObjective(model.text_encoder, backend)
+    spelled = sum(span.is_spelled for span in run.spans)
+    epochs, fewest, rate, share = TEXT_EPOCHS, FEWEST_TEXT_STEPS, TEXT_RATE, SPARCLE_RATE_SHARE
+    if run.adapting:
+        epochs, fewest, rate = ADAPTING_EPOCHS, FEWEST_ADAPTING_TEXT_STEPS, ADAPTING_RATE
+        if not model.config.is_english:
+            rate, share = NEW_LANGUAGE_RATE, NEW_LANGUAGE_SHARE
+    steps = min(max(epochs * spelled // (run.batch_size or BATCH_SIZE), fewest), MOST_TEXT_STEPS)
+    objective = TextObjective(model.text_encoder, cast(Parrot, model.backend))
     options = run.loop_options("text-to-unit model")
-    options["parts"] = [parameter_groups(model, objective, rate)]
+    options["parts"] = [parameter_groups(model, objective, rate, share)]
     schedule = run.schedule(run.steps or steps, rate, weight_decay=WEIGHT_DECAY)
-    return _train(objective, text_batches(backend, run), schedule, options)
+    return train_objective(objective, text_batches(run), schedule, **options)
 
 
-def _train(objective: nn.Module, draw: Draw, schedule: Schedule, options: dict[str, Any]) -> Report:
-    device = start_accelerator().device
-    objective.to(device).train()
-    if _replays_graphs() and schedule.precision in ("auto", "bf16"):
-        sample = tuple(each.to(device) for each in draw(np.random.default_rng(0)))
-        with torch.autocast("cuda", torch.bfloat16, cache_enabled=False):
-            torch.cuda.make_graphed_callables(objective, sample, allow_unused_input=True)
+@torch.no_grad()
+def as_predicted(model: SparcleForTextToSpeech, run: Run) -> list[AnalyzedUtterance]:
+    """The utterances with the latents that their text gives, which the decoder is to speak."""
+    backend, device = cast(Parrot, model.eval().backend), model.device
+    spans = sorted((s for s in run.spans if s.is_spelled), key=lambda span: len(span.latents))
+    latents = {span.analyzed: span.analyzed.latents.clone() for span in spans}
+    for first in range(0, len(spans), SPANS_AT_ONCE):
+        chosen = spans[first : first + SPANS_AT_ONCE]
+        ids, gaps, durations, voices, languages = (e.to(device) for e in _texts(chosen, run))
+        vectors = model.text_encoder(ids, gaps, voices, languages)
+        states, _ = backend.text_to_units.encode(vectors, ids != 0, voices[:, :PROFILE_SIZE])
+        times = torch.arange(len(chosen[-1].latents), device=device).repeat(len(chosen), 1)
+        made = backend.text_to_units.decode(states, durations, times)
+        for span, row in zip(chosen, made.latents.cpu(), strict=True):
+            latents[span.analyzed][span.extent] = row[: len(span.latents)]
+    return [replace(analyzed, latents=each) for analyzed, each in latents.items()]
 
-    def losses(batch: Batch) -> dict[str, Tensor]:
-        return dict(zip(cast(Any, objective).names, objective(*batch), strict=False))
 
-    return train(objective, draw, losses, schedule, **options)
+def _texts(spans: Sequence[Span], run: Run) -> Batch:
+    return (
+        pad_rows([span.spelling.ids for span in spans]),
+        pad_rows([span.spelling.gaps for span in spans]),
+        pad_rows([np.diff(span.edges) for span in spans]),
+        torch.stack([run.voices[span.analyzed.utterance.speaker] for span in spans]),
+        torch.tensor([span.language_id for span in spans]),
+    )
 
 
-def _replays_graphs() -> bool:
-    """Launching kernels costs small models more than running them. Graphs need fixed shapes."""
-    return start_accelerator().device.type == "cuda" and torch.cuda.is_bf16_supported(False)
-
-
-def text_batches(backend: Parrot, run: Run) -> Draw:
+def text_batches(run: Run) -> Draw:
     spans = sorted(run.spans, key=lambda span: len(span.spelling.ids))
-    size, fixed = run.batch_size or BATCH_SIZE, _replays_graphs()
-    scale = backend.unit_decoder.scale.cpu()
+    size = run.batch_size or BATCH_SIZE
+    odds = np.cumsum([0, *(run.weight(span.analyzed) for span in spans)])
 
-    def contour(span: Span) -> np.ndarray:
-        mean = run.voices[span.analyzed.utterance.speaker][: len(scale)]
-        return contour_of(((span.analyzed.frames - mean) / scale)[None])[0, span.extent].numpy()
-
-    contours = [contour(span) for span in spans]
-    latents = [span.latents.numpy() for span in spans]
-    centroids = backend.codebook.centroids
-    units = [backend.codebook.nearest(p.latents.to(centroids)).cpu().numpy() for p in spans]
-    durations = [np.diff(span.edges) for span in spans]
+    @cache
+    def targets(analyzed: AnalyzedUtterance) -> tuple[np.ndarray, np.ndarray]:
+        mean = mean_frame(run.voices[analyzed.utterance.speaker])
+        contour: Tensor = contour_of(((analyzed.frames - mean) / FRAME_SCALE)[None])[0]
+        return analyzed.latents.numpy(), contour.numpy()
 
     def draw(rng: np.random.Generator) -> Batch:
-        pool = np.arange(len(spans))
-        if not fixed:  # Pieces of like length waste less on padding.
-            reach = min(len(spans), max(2 * size, len(spans) // 4))
-            lowest = int(rng.integers(1 - reach, len(spans)))
-            pool = pool[max(0, lowest) : lowest + reach]
-        chosen = rng.choice(pool, size, replace=len(pool) < size)
-        symbols = len(spans[-1].spelling.ids) if fixed else None
-        length = TEXT_EXCERPT if fixed else min(TEXT_EXCERPT, max(len(units[i]) for i in chosen))
-        firsts = np.array([_excerpt_start(rng, len(units[i]), length) for i in chosen])
-        excerpts = [(i, slice(f, f + length)) for i, f in zip(chosen, firsts, strict=True)]
+        # Spans of like length waste less on padding.
+        reach = min(len(spans), max(2 * size, len(spans) // 8))
+        lowest = int(rng.integers(1 - reach, len(spans)))
+        low, high = max(0, lowest), min(len(spans), lowest + reach)
+        drawn = np.searchsorted(odds, rng.uniform(odds[low], odds[high], size), "right") - 1
+        chosen = [spans[index] for index in drawn]
+        lengths = [span.edges[-1] - span.edges[0] for span in chosen]
+        length = min(TEXT_EXCERPT, max(lengths))
+        firsts = np.array([_excerpt_start(rng, each, length) for each in lengths])
+        excerpts = [
+            [each[span.extent][first : first + length] for each in targets(span.analyzed)]
+            for span, first in zip(chosen, firsts, strict=True)
+        ]
         return (
-            pad_rows([spans[i].spelling.ids for i in chosen], symbols),
-            pad_rows([spans[i].spelling.gaps for i in chosen], symbols),
-            pad_rows([durations[i] for i in chosen], symbols),
-            torch.stack([run.voices[spans[i].analyzed.utterance.speaker] for i in chosen]),
+            *_texts(chosen, run),
             torch.from_numpy(firsts[:, None] + np.arange(length)),
-            pad_rows([latents[i][part] for i, part in excerpts], length),
-            pad_rows([units[i][part] for i, part in excerpts], length),
-            pad_rows([contours[i][part] for i, part in excerpts], length),
+            *(pad_rows(column, length) for column in zip(*excerpts, strict=True)),
         )
 
     return draw
@@ -126,12 +152,10 @@ def _excerpt_start(rng: np.random.Generator, total: int, length: int) -> int:
     return min(spare, max(0, int(rng.integers(-length // 2, spare + length // 2))))
 
 
-def _vocoder_batches(run: Run) -> Draw:
+def decoder_batches(run: Run) -> Draw:
     def spoken(analyzed: AnalyzedUtterance) -> tuple[np.ndarray, np.ndarray]:
-        first, end = (
-            max(0, int(analyzed.edges[0]) - SILENT_MARGIN),
-            int(analyzed.edges[-1]) + SILENT_MARGIN,
-        )
+        edges = analyzed.timed.edges
+        first, end = max(0, edges[0] - SILENT_MARGIN), edges[-1] + SILENT_MARGIN
         frames = analyzed.frames[FRAMES_PER_UNIT * first : FRAMES_PER_UNIT * end]
         return analyzed.latents[first:end].numpy(), frames.numpy()
 
@@ -139,10 +163,11 @@ def _vocoder_batches(run: Run) -> Draw:
     own = [measure_profile([analyzed.frames]) for analyzed in run.analyses]
     usual = [run.voices[analyzed.utterance.speaker][:PROFILE_SIZE] for analyzed in run.analyses]
     lengths = np.array([len(each) for each in latents])
+    odds = lengths * [run.weight(analyzed) for analyzed in run.analyses]
     size = run.batch_size or BATCH_SIZE
 
     def draw(rng: np.random.Generator) -> Batch:
-        chosen = rng.choice(len(latents), size, p=lengths / lengths.sum())
+        chosen = rng.choice(len(latents), size, p=odds / odds.sum())
         firsts = [_excerpt_start(rng, lengths[i], VOCODER_EXCERPT) for i in chosen]
         times = np.array(firsts)[:, None] + np.arange(VOCODER_EXCERPT)
         # Past its end an utterance repeats its last latent and frame, which the mask hides.

@@ -12,15 +12,14 @@ from transformers.models.vits.modeling_vits import (
     VitsResidualCouplingBlock,
 )
 
-from phonoscope.recognition.clock import FRAME_SAMPLES
-from phonoscope.tts.backend import Backend
+from phonoscope.tts.backend import Backend, Delivery
 from phonoscope.tts.configuration_tts import SparcleTtsConfig
 from phonoscope.tts.layers import STYLE_SIZE, Stack, Style
+from phonoscope.tts.vocoder.frames import FRAMES_PER_SECOND
 
 MEL_BANDS = 80
 SPECTRA_PER_FRAME = 2
-HOP = FRAME_SAMPLES // SPECTRA_PER_FRAME
-FFT_SIZE = 512
+WINDOW_SECONDS = 0.032
 LONGEST_SYMBOL = 100  # frames
 
 
@@ -41,26 +40,27 @@ class VitsSettings:
 class WaveformDecoder(nn.Module):
     """Predicts short-time spectra and inverts them, at a small share of HiFi-GAN's cost."""
 
-    def __init__(self, settings: VitsSettings) -> None:
+    def __init__(self, settings: VitsSettings, rate: int) -> None:
         super().__init__()
+        self.hop, self.size = rate // FRAMES_PER_SECOND, round(WINDOW_SECONDS * rate)
         width = settings.decoder_width
         self.entry = nn.Linear(settings.latent_size, width)
         self.stack = Stack(width, settings.decoder_layers, kernel=5, styled=True)
-        self.spectra = nn.Linear(width, SPECTRA_PER_FRAME * (FFT_SIZE + 2))
+        self.spectra = nn.Linear(width, SPECTRA_PER_FRAME * (self.size + 2))
 
     def forward(self, latents: Tensor, style: Tensor) -> Tensor:
-        """`[batch, latent_size, frames]`, with no padding -> `[batch, 320 * frames]`."""
+        """`[batch, latent_size, frames]`, with no padding -> `[batch, samples]`."""
         hidden = self.entry(latents.mT)
-        hidden = self.stack(hidden, hidden.new_ones(hidden.shape[:2]), style)
-        spectra = self.spectra(hidden).float().reshape(len(latents), -1, FFT_SIZE + 2)
+        hidden = self.stack(hidden, None, style)
+        spectra = self.spectra(hidden).float().reshape(len(latents), -1, self.size + 2)
         level, phase = spectra.mT.chunk(2, dim=1)
         magnitude = (level - 2).clamp(max=5).exp()
         return torch.istft(
             torch.complex(magnitude * phase.cos(), magnitude * phase.sin()),
-            FFT_SIZE,
-            HOP,
-            window=torch.hann_window(FFT_SIZE, device=latents.device),
-            length=latents.shape[2] * FRAME_SAMPLES,
+            self.size,
+            self.hop,
+            window=torch.hann_window(self.size, device=latents.device),
+            length=latents.shape[2] * SPECTRA_PER_FRAME * self.hop,
         )
 
 
@@ -88,7 +88,7 @@ class Vits(Backend):
         self.duration_predictor = VitsDurationPredictor(shapes)
         self.posterior = VitsPosteriorEncoder(shapes)
         self.flow = VitsResidualCouplingBlock(shapes)
-        self.decoder = WaveformDecoder(settings)
+        self.decoder = WaveformDecoder(settings, config.sampling_rate)
         for name, weight in self.flow.named_parameters():
             if "conv_post" in name:  # The flow starts as the identity.
                 nn.init.zeros_(weight)
@@ -100,26 +100,18 @@ class Vits(Backend):
         log_durations = self.duration_predictor(hidden.mT, mask[:, None], style[..., None])
         return mean, log_deviation, log_durations[:, 0].float()
 
-    def synthesize(
-        self, vectors: Tensor, mask: Tensor, profiles: Tensor, speed: float
-    ) -> list[Tensor]:
-        styles = self.style(profiles)
-        means, log_deviations, log_durations = self.read(vectors, mask, styles)
-        speed *= self.config.pace
-        lengths = (log_durations.exp().clamp(max=LONGEST_SYMBOL) / speed).clamp(min=1) * mask
-        durations = functional.pad(lengths.cumsum(1).round().long(), (1, 0)).diff()
-        waveforms = []
-        for row, style in enumerate(styles[:, None]):
-            mean, log_deviation = (
-                each[row].repeat_interleave(durations[row], dim=0)
-                for each in (means, log_deviations)
-            )
-            # Seeded, so that a sentence sounds the same each time and in any batch.
-            noise = torch.randn(mean.shape, generator=torch.Generator().manual_seed(0)).to(mean)
-            drawn = (mean + self.settings.noise_scale * log_deviation.exp() * noise).T[None]
-            drawn = drawn.to(style.dtype)
-            latents = self.flow(
-                drawn, torch.ones_like(drawn[:, :1]), style[..., None], reverse=True
-            )
-            waveforms.append(self.decoder(latents, style)[0])
-        return waveforms
+    def synthesize(self, vectors: Tensor, profile: Tensor, delivery: Delivery) -> Tensor:
+        """It has no pitch contour to shape, so only the speed is heeded."""
+        style, mask = self.style(profile), torch.ones_like(vectors[..., 0], dtype=torch.bool)
+        means, log_deviations, log_durations = self.read(vectors, mask, style)
+        speed = delivery.speed * self.config.pace
+        lengths = (log_durations[0].exp().clamp(max=LONGEST_SYMBOL) / speed).clamp(min=1)
+        durations = functional.pad(lengths.cumsum(0).round().long(), (1, 0)).diff()
+        mean, log_deviation = (
+            each[0].repeat_interleave(durations, dim=0) for each in (means, log_deviations)
+        )
+        # Seeded, so that a sentence sounds the same each time.
+        noise = torch.randn(mean.shape, generator=torch.Generator().manual_seed(0)).to(mean)
+        drawn = (mean + self.settings.noise_scale * log_deviation.exp() * noise).T[None]
+        latents = self.flow(drawn, torch.ones_like(drawn[:, :1]), style[..., None], reverse=True)
+        return self.decoder(latents, style)[0]

@@ -9,26 +9,24 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers.audio_utils import mel_filter_bank
 
-from phonoscope.audio import SAMPLE_RATE
-from phonoscope.recognition.clock import FRAME_SAMPLES
 from phonoscope.recognition.search.paths import align
-from phonoscope.tts.frontend.text_encoder import TextEncoder
-from phonoscope.tts.vits.backend import HOP, MEL_BANDS, Vits
+from phonoscope.tts.text_encoder import TextEncoder
+from phonoscope.tts.vits.backend import MEL_BANDS, SPECTRA_PER_FRAME, Vits
 from phonoscope.tts.vits.discriminators import Discriminators
 from phonoscope.tts.voices import PROFILE_SIZE
 
 EXCERPT_FRAMES = 32
-MEL_WINDOW = 800
+MEL_WINDOW_HOPS = 5
 MEL_WEIGHT, FEATURE_WEIGHT = 45, 2
-FREE_DRIFT = 3  # Frames by which the search may leave the CTC alignment at no cost.
+FREE_DRIFT = 3  # Frames by which the search may leave the forced alignment at no cost.
 
 
 class Batch(NamedTuple):
     ids: Tensor  # [batch, symbols], 0 at padding
     gaps: Tensor  # [batch, symbols]
-    edges: Tensor  # [batch, symbols + 1], the CTC alignment in frames
+    edges: Tensor  # [batch, symbols + 1], the forced alignment in frames
     voices: Tensor  # [batch, voice]
-    waveforms: Tensor  # [batch, 320 * frames]
+    waveforms: Tensor  # [batch, samples]
     lengths: Tensor  # [batch], in frames
     excerpts: Tensor  # [batch, EXCERPT_FRAMES], the frames that are decoded to sound
 
@@ -39,8 +37,9 @@ class VitsObjective(nn.Module):
     def __init__(self, text_encoder: TextEncoder, vits: Vits) -> None:
         super().__init__()
         self.text_encoder, self.vits, self.discriminators = text_encoder, vits, Discriminators()
-        bins, highest = MEL_WINDOW // 2 + 1, SAMPLE_RATE / 2
-        filters = mel_filter_bank(bins, MEL_BANDS, 0, highest, SAMPLE_RATE, "slaney", "slaney")
+        rate, self.hop = vits.config.sampling_rate, vits.decoder.hop
+        bins = MEL_WINDOW_HOPS * self.hop // 2 + 1
+        filters = mel_filter_bank(bins, MEL_BANDS, 0, rate / 2, rate, "slaney", "slaney")
         self.register_buffer("filters", torch.from_numpy(filters).float())
 
     def forward(self, batch: Batch) -> Iterator[dict[str, Tensor]]:
@@ -50,7 +49,7 @@ class VitsObjective(nn.Module):
         vectors = self.text_encoder(batch.ids, batch.gaps, batch.voices)
         mean, log_deviation, log_durations = vits.read(vectors, written, style)
 
-        frames = batch.waveforms.shape[1] // FRAME_SAMPLES
+        frames = batch.waveforms.shape[1] // (SPECTRA_PER_FRAME * self.hop)
         heard = (torch.arange(frames, device=mean.device) < batch.lengths[:, None])[:, None].float()
         spectra = (self.log_mel(batch.waveforms) + 5).reshape(len(mean), frames, -1).mT / 2
         latents, _, posterior_log_deviation = vits.posterior(spectra, heard, style[..., None])
@@ -79,10 +78,12 @@ class VitsObjective(nn.Module):
         }
 
     def log_mel(self, waveforms: Tensor) -> Tensor:
-        """`[batch, samples / 160, MEL_BANDS]`."""
+        """`[batch, samples / hop, MEL_BANDS]`."""
         with torch.autocast(waveforms.device.type, enabled=False):
-            window = torch.hann_window(MEL_WINDOW, device=waveforms.device)
-            spectra = torch.stft(waveforms, MEL_WINDOW, HOP, window=window, return_complex=True)
+            window = torch.hann_window(MEL_WINDOW_HOPS * self.hop, device=waveforms.device)
+            spectra = torch.stft(
+                waveforms, len(window), self.hop, window=window, return_complex=True
+            )
             power = torch.view_as_real(spectra[..., :-1]).square().sum(-1)
             return ((power + 1e-9).sqrt().mT @ self.filters + 1e-4).log()
 
@@ -98,8 +99,8 @@ def search_alignment(
 ) -> Tensor:
     """`[batch, frames]`: the symbol of each frame on the likeliest monotonic path.
 
-    Straying far from the CTC alignment costs, since minutes of speech are too few to find the path
-    from a random start.
+    Straying far from the forced alignment costs, since minutes of speech are too few to find the
+    path from a random start.
     """
     with torch.autocast(latents.device.type, enabled=False):
         precision = (-2 * log_deviation).exp()

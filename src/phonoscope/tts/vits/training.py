@@ -6,14 +6,15 @@ from typing import cast
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from phonoscope.recognition.clock import FRAME_SAMPLES
 from phonoscope.training import Report, train
+from phonoscope.tts.configuration_tts import SparcleTtsConfig
 from phonoscope.tts.data.analysis import AnalyzedUtterance
-from phonoscope.tts.frontend.text_encoder import pad_rows
+from phonoscope.tts.data.sounds import cleaned, read_sound
 from phonoscope.tts.modeling_tts import SparcleForTextToSpeech
 from phonoscope.tts.runs import Run, parameter_groups
+from phonoscope.tts.text_encoder import pad_rows
 from phonoscope.tts.vits.backend import Vits
 from phonoscope.tts.vits.objective import EXCERPT_FRAMES, Batch, VitsObjective
 
@@ -31,20 +32,23 @@ def train_vits(model: SparcleForTextToSpeech, run: Run) -> Report:
     generator = nn.ModuleList([model.text_encoder, model.backend])
     parts = [objective.discriminators.parameters(), parameter_groups(model, generator, rate)]
     options = run.loop_options("VITS model")
-    return train(objective, batches(run), objective, schedule, parts=parts, **options)
+    return train(objective, batches(model.config, run), objective, schedule, parts=parts, **options)
 
 
-def batches(run: Run) -> Callable[[np.random.Generator], Batch]:
-    waveform = lru_cache(UTTERANCES_IN_MEMORY)(AnalyzedUtterance.waveform)
+def batches(config: SparcleTtsConfig, run: Run) -> Callable[[np.random.Generator], Batch]:
+    @lru_cache(UTTERANCES_IN_MEMORY)
+    def waveform(analyzed: AnalyzedUtterance) -> Tensor:
+        """`[frames, samples]`."""
+        sound = read_sound(analyzed.utterance.path, config.sampling_rate)
+        return cleaned(torch.from_numpy(sound.samples)[None], config).view(sound.units, -1)
+
     size = run.batch_size or BATCH_SIZE
 
     def draw(rng: np.random.Generator) -> Batch:
         chosen = rng.choice(len(run.spans), size, replace=len(run.spans) < size)
         spans = [run.spans[index] for index in chosen]
         lengths = np.array([span.edges[-1] - span.edges[0] for span in spans])
-        sounds = [
-            waveform(span.analyzed).view(-1, FRAME_SAMPLES)[span.extent].numpy() for span in spans
-        ]
+        sounds = [waveform(span.analyzed)[span.extent].numpy() for span in spans]
         # Few shapes, since a GPU plans its convolutions anew for each.
         frames = _round_up(lengths.max(), EXCERPT_FRAMES)
         symbols = _round_up(max(len(span.spelling.ids) for span in spans), 16)

@@ -1,0 +1,1 @@
+"""Speaking without torch: text to phrases in NumPy, and phrases to sound in ONNX Runtime."""

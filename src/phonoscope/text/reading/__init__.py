@@ -1,0 +1,1 @@
+"""What a voice reads: sentences, pauses, and words in letters or in IPA."""

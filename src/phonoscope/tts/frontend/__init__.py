@@ -1,1 +1,0 @@
-"""From normalized text to a vector for each symbol."""

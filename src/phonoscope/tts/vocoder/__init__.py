@@ -1,0 +1,1 @@
+"""Speech to acoustic frames, and frames back to speech."""

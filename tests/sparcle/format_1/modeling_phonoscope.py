@@ -1,0 +1,1 @@
+from phonoscope import SparcleConfig, SparcleModel  # noqa: F401

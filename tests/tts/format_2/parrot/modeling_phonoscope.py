@@ -1,0 +1,1 @@
+from phonoscope import SparcleForTextToSpeech, SparcleTtsConfig  # noqa: F401
