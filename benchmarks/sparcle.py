@@ -51,10 +51,9 @@ def choose_words(utterances: list[Utterance]) -> dict[str, Words]:
 @torch.no_grad()
 def letter_vectors(model: SparcleModel, words: Words) -> torch.Tensor:
     tokenizer, vectors = SparcleTokenizer.english(), []
+    vocabulary = tokenizer.get_vocab()
     for start in range(0, len(words.words), 128):
-        rows = [
-            [*map(tokenizer.get_vocab().get, word)] for word in words.words[start : start + 128]
-        ]
+        rows = [[*map(vocabulary.get, word)] for word in words.words[start : start + 128]]
         ids = tokenizer.pad({"input_ids": rows}, return_tensors="pt").input_ids.to(model.device)
         english = (
             torch.full_like(ids[:, 0], model.language_id("en")) if model.config.languages else None
@@ -74,17 +73,16 @@ def spelling_scores(model: SparcleModel, words: dict[str, Words]) -> dict[str, f
         for x in "KS"
     )
     scores = {}
-    for name in ["dictionary"]:
-        group, found = words[name], vectors[name]
-        guesses = phones[probe(found).argmax(dim=1).cpu().numpy()]
-        scores[f"{name} words"] = len(group.words)
-        scores[f"probe error, {name} words"] = np.mean(guesses != group.phones)
-        nearer_k = (found @ (k / k.norm() - s / s.norm()) > 0).cpu().numpy()
-        hard, soft = ((group.letters == "C") & (group.phones == x) for x in "KS")
-        scores[f"C said /k/, {name} words"] = hard.sum()
-        scores[f"C said /k/ nearer K, {name} words"] = np.mean(nearer_k[hard])
-        scores[f"C said /s/, {name} words"] = soft.sum()
-        scores[f"C said /s/ nearer S, {name} words"] = np.mean(~nearer_k[soft])
+    group, found = words["dictionary"], vectors["dictionary"]
+    guesses = phones[probe(found).argmax(dim=1).cpu().numpy()]
+    scores["dictionary words"] = len(group.words)
+    scores["probe error, dictionary words"] = np.mean(guesses != group.phones)
+    nearer_k = (found @ (k / k.norm() - s / s.norm()) > 0).cpu().numpy()
+    hard, soft = ((group.letters == "C") & (group.phones == x) for x in "KS")
+    scores["C said /k/, dictionary words"] = hard.sum()
+    scores["C said /k/ nearer K, dictionary words"] = np.mean(nearer_k[hard])
+    scores["C said /s/, dictionary words"] = soft.sum()
+    scores["C said /s/ nearer S, dictionary words"] = np.mean(~nearer_k[soft])
     return {name: float(value) for name, value in scores.items()}
 
 

@@ -74,9 +74,6 @@ class SparcleTokenizer(PreTrainedTokenizer):
     def tokenize(self, text: str, lexicon: LexiconInput | None = None, **kwargs: Any) -> list[str]:  # type: ignore[override]
         return list(self.normalize(text, lexicon))
 
-    def _tokenize(self, text: str, **kwargs: Any) -> list[str]:
-        return list(self.normalize(text))
-
     def _convert_token_to_id(self, token: str) -> int:
         if token not in self._ids:
             raise PhonoscopeError(f"This model's alphabet has no {token!r}.")

@@ -16,6 +16,6 @@ def train_objective(objective: nn.Module, draw: Draw, schedule: Schedule, **opti
     """`options` are those of `phonoscope.training.train`."""
 
     def losses(batch: Batch) -> dict[str, Tensor]:
-        return dict(zip(cast(Any, objective).names, objective(*batch), strict=False))
+        return dict(zip(cast(Any, objective).names, objective(*batch), strict=True))
 
     return train(objective, draw, losses, schedule, **options)

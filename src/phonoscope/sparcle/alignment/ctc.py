@@ -44,17 +44,11 @@ class CharacterAligner:
         """`edges` of one 16 kHz recording and its normalized text."""
         return self.edges(self.log_probabilities([waveform])[0], text)
 
+    @torch.inference_mode()
     def log_probabilities(
         self, waveforms: Sequence[NDArray[np.float32]]
     ) -> list[NDArray[np.float32]]:
         """One `[frames, tokens]` array for each waveform."""
-        return self.listen(waveforms)[0]
-
-    @torch.inference_mode()
-    def listen(
-        self, waveforms: Sequence[NDArray[np.float32]]
-    ) -> tuple[list[NDArray[np.float32]], tuple[torch.Tensor, ...]]:
-        """`log_probabilities`, and `[waveforms, frames, width]` before and after each layer."""
         longest = max(FRAME_SAMPLES, *map(len, waveforms)) + 2 * CENTRING_SAMPLES
         batch = np.empty((len(waveforms), longest), np.float32)
         for row, waveform in zip(batch, waveforms, strict=True):
@@ -64,10 +58,9 @@ class CharacterAligner:
         lengths = torch.tensor([max(FRAME_SAMPLES, len(each)) for each in waveforms])
         mask = torch.arange(longest) < lengths[:, None] + 2 * CENTRING_SAMPLES
         inputs = torch.from_numpy(batch).to(self.device, self.model.dtype)
-        output = self.model(inputs, attention_mask=mask.to(self.device), output_hidden_states=True)
+        output = self.model(inputs, attention_mask=mask.to(self.device))
         padded = output.logits.float().log_softmax(-1).cpu().numpy()
-        scores = [s[: len(w) // FRAME_SAMPLES] for s, w in zip(padded, waveforms, strict=True)]
-        return scores, output.hidden_states
+        return [s[: len(w) // FRAME_SAMPLES] for s, w in zip(padded, waveforms, strict=True)]
 
     def edges(self, scores: NDArray[np.float32], text: str) -> NDArray[np.int32]:
         """Character i owns frames `edges[i]` to `edges[i + 1]`, of 20 ms each.

@@ -88,7 +88,7 @@ class DecoderObjective(nn.Module):
     def __init__(self, backend: Parrot, adversarial_weight: float = ADVERSARIAL_WEIGHT) -> None:
         super().__init__()
         self.decoder: UnitDecoder = backend.unit_decoder
-        self.critic = Critic() if adversarial_weight else None
+        self.critic = Critic()
         self.adversarial_weight = adversarial_weight
 
     def forward(
@@ -101,8 +101,6 @@ class DecoderObjective(nn.Module):
         errors = (made - real).abs()
         source = errors[..., PITCH] * frames[..., VOICING] + (made - real)[..., VOICING].square()
         losses = _mean(errors.mean(-1), present), _mean(source, present) / 10
-        if self.critic is None:
-            return losses
         made, real = made * present[..., None], real * present[..., None]
         fixed = {name: weight.detach() for name, weight in self.critic.named_parameters()}
         fooled = (functional_call(self.critic, fixed, made) - 1).square().mean()
